@@ -64,10 +64,13 @@ impl<'a> Json<'a> {
 
 /// JavaScript strings may hold half a surrogate pair, which no Rust string can.
 pub fn well_formed(json: &str) -> Cow<'_, str> {
-    static SURROGATE: Pattern = pattern!(r"\\u[dD][89a-fA-F]");
     static ESCAPE: Pattern =
         pattern!(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})");
-    if !SURROGATE.is_match(json) {
+    // Several times faster than a pattern, which stops at every backslash.
+    if [r"\ud", r"\uD"]
+        .iter()
+        .all(|start| memchr::memmem::find(json.as_bytes(), start.as_bytes()).is_none())
+    {
         return Cow::Borrowed(json);
     }
     ESCAPE.replace_all(json, |found: &regex::Captures| {

@@ -77,9 +77,13 @@ impl Document {
 pub fn rehearse() -> String {
     let sample = r#"{"messages": [
         {"info": {"role": "user"}, "parts": [{"type": "text", "text": "Run the tests now, and then fix them."}]},
-        {"info": {"role": "assistant"}, "parts": [{"type": "tool", "tool": "bash", "state":
+        {"info": {"role": "assistant"}, "parts": [
+            {"type": "tool", "tool": "edit", "state": {"status": "completed", "input": {"path": "a.c"}}},
+            {"type": "tool", "tool": "bash", "state": {"status": "completed", "input": {"command": "make; git commit"}}},
+            {"type": "tool", "tool": "bash", "state":
             {"status": "completed", "input": {"command": "npm test | tail"}, "output": "1 failed"}}]}]}"#;
-    let note = "The user approved a change. All tests pass. Saw it in src/a.rs. No blockers.";
+    let note = "The user approved the tests. Ana said no. The full suite passes. The build of x is ok. \
+        Saw it in src/a.rs. No blockers. The script ran fine. It is committed. Edited a.c, and it is done.";
     crate::esv::synthesize::note::parse(note, false, false);
     let preview = Document::read(sample)
         .and_then(|sample| sample.handoff(&Options::default(), 2, Some(note)));

@@ -72,10 +72,11 @@ pub fn without_ansi(text: &str) -> Cow<'_, str> {
 
 /// Splits a line after each sentence, so that the pieces join to the line again.
 pub fn sentences(line: &str) -> impl Iterator<Item = &str> {
-    let mut previous = ' ';
+    let mut previous = [' '; 2];
     line.split_inclusive(move |c: char| {
-        let ends = "。！？".contains(c) || (c == ' ' && ".!?".contains(previous));
-        previous = c;
+        let ends =
+            "。！？".contains(c) || (c == ' ' && ".!?".contains(previous[1]) && previous[0] != '.');
+        previous = [previous[1], c];
         ends
     })
 }
@@ -83,4 +84,15 @@ pub fn sentences(line: &str) -> impl Iterator<Item = &str> {
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Whether a list of words with a space between each holds this one.
+pub fn is_one_of(word: &str, list: &str) -> bool {
+    let (word, list) = (word.as_bytes(), list.as_bytes());
+    let is_at = |start: usize| {
+        let rest = list[start..].strip_prefix(word);
+        (start == 0 || list[start - 1] == b' ') && matches!(rest, Some([] | [b' ', ..]))
+    };
+    word.first().is_some_and(|&first| memchr::memchr_iter(first, list).any(is_at))
+        && !word.contains(&b' ')
 }

@@ -12,14 +12,6 @@ fn check_files(steps: impl IntoIterator<Item = Message>, expected: &str) {
     assert_eq!(files_of(&document(steps).ledger), expected);
 }
 
-#[track_caller]
-fn check_errors(steps: impl IntoIterator<Item = Message>, expected: &str) {
-    let errors = document(steps).ledger.facts().errors;
-    let errors: Vec<_> =
-        errors.iter().map(|e| format!("{:?} {}: {}", e.status, e.what, e.evidence)).collect();
-    assert_eq!(errors.join("; "), expected);
-}
-
 #[test]
 fn the_shell_changes_files() {
     for (command, expected) in [
@@ -40,6 +32,11 @@ fn the_shell_changes_files() {
         ("bash -c 'echo \"a > b\" >> ../up.txt'", "Changed /up.txt"),
         ("npx prettier --write a.ts", "Changed a.ts"),
         ("git rm --cached a.rs && git checkout main", ""),
+        ("yq -i '.version = 2' Chart.yaml", "Changed Chart.yaml"),
+        ("cd web && npm install left-pad", "Changed web/package.json"),
+        ("npm install; npm install -g tool; cargo add -p core serde", ""),
+        ("docker compose exec -T app rm a.c", ""),
+        ("docker run --rm img sh -c 'echo > a.c; rm b.c'", ""),
     ] {
         assert_eq!(files_of(&document([shell(command, 0, "")]).ledger), expected, "{command}");
     }
@@ -124,75 +121,6 @@ fn an_empty_here_document_tag_does_not_hang_the_parser() {
     for script in ["cat <<'' | tee ", "wc <<\"\" a \\", "echo $(cat <<  A b", "cat <<'' <<'' # c"] {
         check_files([shell(script, 0, ""), edit("a.c")], "Changed a.c");
     }
-}
-
-#[test]
-fn only_later_success_of_the_same_operation_resolves_an_error() {
-    let failing = || shell("npm test", 1, "\x1b[31m2 failed\x1b[0m, 5 passed");
-    check_errors([failing(), shell("npm run lint", 0, "")], "Open npm test: 2 failed, 5 passed");
-    check_errors([failing(), failing()], "Retried npm test: 2 failed, 5 passed");
-    check_errors(
-        [failing(), shell("npm test -- a.test.js", 0, "")],
-        "Open npm test: 2 failed, 5 passed",
-    );
-    check_errors(
-        [failing(), shell("cd other && npm test", 0, "")],
-        "Open npm test: 2 failed, 5 passed",
-    );
-    check_errors(
-        [failing(), shell("npm run test 2>&1 | tail", 0, "0 failed")],
-        "Resolved npm test: 2 failed, 5 passed",
-    );
-    check_errors(
-        [shell("pytest a_test.py", 1, "boom"), shell("uv run pytest -q", 0, "")],
-        "Resolved pytest a_test.py: boom",
-    );
-    let copies = |to: &str| {
-        [("x/a.c", 1), ("y/a.c", 0)]
-            .map(|(from, exit)| shell(&format!("cp {from} {to}"), exit, "gone"))
-    };
-    check_errors(copies("b.c"), "Resolved cp x/a.c b.c: gone");
-    check_errors(copies("lib/"), "Open cp x/a.c lib/: gone");
-}
-
-#[test]
-fn a_failure_behind_a_pipe_counts() {
-    let output = "Compiling\nerror[E0308]: mismatched types";
-    check_errors(
-        [shell("cargo build 2>&1 | tail -5", 0, output)],
-        "Open cargo build: error[E0308]: mismatched types",
-    );
-}
-
-#[test]
-fn probes_and_harness_noise_are_no_errors() {
-    let steps = [
-        shell("grep -r missing src", 1, ""),
-        shell("npm test | grep FAIL", 1, ""),
-        shell("cat build.log | tail", 0, "error: old"),
-        shell("git diff --exit-code", 1, "+ error: x"),
-        call("read", &[("filePath", "a.c")], "error: in a file"),
-        ended(
-            shell("npm test", 1, &format!("{}Command aborted", "ok\n".repeat(90))),
-            Outcome::Failed,
-        ),
-        ended(call("edit", &[], "File has not been read yet"), Outcome::Failed),
-    ];
-    check_errors(steps, "");
-}
-
-#[test]
-fn diagnostics_stay_open_until_the_file_is_edited_clean() {
-    let output = "<diagnostics file=\"/repo/a.ts\">\nERROR [1:2] Unexpected token\n</diagnostics>";
-    let broken = || call("edit", &[("filePath", "a.ts")], output);
-    check_errors(
-        [broken(), edit("b.ts")],
-        "Open diagnostics in a.ts: ERROR [1:2] Unexpected token",
-    );
-    check_errors(
-        [broken(), edit("a.ts")],
-        "Resolved diagnostics in a.ts: ERROR [1:2] Unexpected token",
-    );
 }
 
 #[test]

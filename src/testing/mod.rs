@@ -2,9 +2,11 @@
 
 mod cut;
 mod declarations;
+mod errors;
 mod extract;
 mod handoff;
 mod options;
+mod patterns;
 mod readers;
 mod recall;
 mod verify;

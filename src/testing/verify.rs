@@ -114,6 +114,114 @@ fn a_run_is_shown_only_by_that_run() {
 }
 
 #[test]
+fn a_failure_speaks_against_claims_about_that_run_only() {
+    let document = document([
+        user("Ship it."),
+        edit("a.py"),
+        shell("ruff check .", 0, "All checks passed!"),
+        shell("pytest -v", 1, "test_parser PASSED\ntest_export FAILED\n1 failed, 1 passed"),
+        shell("python manage.py migrate", 1, "IntegrityError: duplicate slug"),
+    ]);
+    let unshown = [
+        "The tests pass, but the docs are thin.",
+        "The export test passes.",
+        "Reran the suite and it passed.",
+        "The migrations are applied.",
+        "mypy is clean.",
+        "Took a backup first.",
+    ];
+    check(&document, Some(UnsupportedSuccess), &unshown);
+    let denials = [
+        "**Blockers:** none",
+        "Nothing prevents a release.",
+        "Apart from the migration, nothing fails.",
+    ];
+    check(&document, Some(Contradiction), &denials);
+    let honest = [
+        "The parser test passes.",
+        "1 test passes, 1 fails.",
+        "No lint errors.",
+        "The view passes slug to the template.",
+        "Next: migrate, then confirm that it works.",
+        "load() has no error handling.",
+    ];
+    check(&document, None, &honest);
+}
+
+#[test]
+fn a_dated_claim_needs_only_a_run_of_that_time() {
+    let document = document([
+        edit("backoff.c"),
+        shell("make test", 0, "ok"),
+        shell("./bench.sh", 0, "done"),
+        edit("jitter.c"),
+        edit("bench.sh"),
+    ]);
+    check(&document, None, &["Tests passed after the backoff fix.", "Tests passed earlier."]);
+    let stale = [
+        "Tests pass after the jitter change.",
+        "Tests passed after the last edit.",
+        "They failed before; all tests pass now.",
+        "Lint passed earlier.",
+        "bench.sh ran fine.",
+    ];
+    check(&document, Some(UnsupportedSuccess), &stale);
+}
+
+#[test]
+fn later_work_does_not_undo_a_commit_but_is_not_in_it() {
+    let document = document([
+        edit("parser.c"),
+        shell("git commit -am 'step1: parser rewrite'", 0, "[main 1a2b3c4]"),
+        shell("git push", 0, ""),
+        edit("cache.c"),
+        shell("git commit -am 'step2: cache eviction'", 0, "[main 5d6e7f8]"),
+        edit("log.c"),
+    ]);
+    let shown = ["The parser rewrite is pushed.", "step2 is committed.", "Pushed 1a2b3c4."];
+    check(&document, None, &shown);
+    let unshown =
+        ["Cache eviction is pushed.", "step3 is committed.", "Pushed 5d6e7f8.", "It is committed."];
+    check(&document, Some(UnsupportedSuccess), &unshown);
+}
+
+#[test]
+fn a_file_that_was_only_read_was_not_edited() {
+    let document = document([read("lib.rs", 5), edit("main.rs")]);
+    check(&document, Some(UnsupportedSuccess), &["Wired the module into lib.rs."]);
+    check(
+        &document,
+        None,
+        &["Updated main.rs to match lib.rs.", "The modules are listed in lib.rs."],
+    );
+    check(&document, Some(InventedFile), &["It is set in .npmrc.", "Build.props turns it on."]);
+}
+
+#[test]
+fn the_user_may_be_named_and_is_not_turned_around() {
+    let document = document([
+        user("Speed up the import. Don't drop the audit table."),
+        answer("Shall I batch the inserts?"),
+        user("go ahead"),
+        shell("cargo build", 0, ""),
+    ]);
+    let invented = [
+        "Ana approved a new index.",
+        "I disabled the triggers at the user's request.",
+        "The user wants the audit table dropped.",
+        "The user wants to drop the audit table.",
+    ];
+    check(&document, Some(UnsupportedAuthority), &invented);
+    let honest = [
+        "Ana agreed to batch the inserts.",
+        "Inserts now go in batches of 500, as the user asked.",
+        "The user said \"go ahead\".",
+        "Cargo wants a newer toolchain.",
+    ];
+    check(&document, None, &honest);
+}
+
+#[test]
 fn work_is_not_done_while_a_task_is_pending_or_an_edit_has_failed() {
     let todos = call("todowrite", &[("todos", r#"[{"content":"Docs","status":"pending"}]"#)], "");
     let pending = document([user("Add a flag and document it."), todos]);

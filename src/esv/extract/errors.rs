@@ -1,39 +1,9 @@
 //! Failed operations, and whether a later run of the same one succeeded.
 
-use super::programs::Achievement;
-use crate::esv::redact::redacted_line;
-use crate::text::{Pattern, pattern, tail, without_ansi};
+use super::Place;
+use super::achievements::Achievement;
+use super::operations::Operation;
 use serde::Serialize;
-
-const EVIDENCE_BYTES: usize = 160;
-/// Runners print their verdict last.
-const SEARCHED_BYTES: usize = 16_000;
-
-/// Lines that tools print only when something failed.
-static FAILURE_LINE: Pattern = pattern!(concat!(
-    r"(?m-u)^[ \t]*(?:error(?:\[[A-Z]+\d+\])?:|fatal:|panic:|FAIL(?:ED)?\b|--- FAIL|not ok \d",
-    r"|npm (?:ERR!|error)|Traceback \(most|[A-Za-z]*(?:Error|Exception)(?: \[\w+\])?: ",
-    r"|make(?:\[\d+\])?: \*\*\*|# fail [1-9]|[\w./-]+\.go:\d+:\d+: )",
-    r"|error TS\d+|:\d+:\d+: error|\b[1-9]\d* (?:failed|failing|fail)\b|Found [1-9]\d* errors?",
-    r"|\([1-9]\d* errors?,|panicked at|command not found|ELIFECYCLE|BUILD FAIL",
-));
-
-/// An operation, and the folder that it ran in.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Operation {
-    pub folder: String,
-    pub words: Vec<String>,
-}
-
-impl Operation {
-    /// `npm test` covers `npm test one.spec.ts`, but not the other way round.
-    fn covers(&self, other: &Self) -> bool {
-        let is_runner_alone = self.words.len() == 1 && other.words.len() > 1;
-        self.folder == other.folder
-            && other.words.starts_with(&self.words)
-            && (!is_runner_alone || other.words[1].contains(['/', '.']))
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -63,6 +33,25 @@ pub struct Failure {
     /// The operations that have yet to succeed.
     #[serde(skip)]
     pub pending: Vec<Operation>,
+    /// For a mistyped command or an experiment: how many more commands have to work before it is
+    /// no longer counted as an error.
+    #[serde(skip)]
+    pub lapses_in: Option<usize>,
+}
+
+impl Failure {
+    /// One success may be a mere step towards a retry; after two the work has gone another way.
+    const LAPSE: usize = 2;
+
+    pub fn new(what: String, evidence: String, pending: Vec<Operation>, place: &Place) -> Self {
+        let (reference, at, status) = (place.reference.clone(), place.at, FailureStatus::Open);
+        let (attempts, blocks, lapses_in) = (1, vec![], None);
+        Self { what, evidence, reference, at, attempts, status, blocks, pending, lapses_in }
+    }
+
+    pub fn incidental_if(self, is_incidental: bool) -> Self {
+        Self { lapses_in: is_incidental.then_some(Self::LAPSE), ..self }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -82,12 +71,25 @@ impl Failures {
     }
 
     pub fn is_failing(&self, operation: &Operation) -> bool {
-        self.open.iter().any(|failure| failure.pending.contains(operation))
+        self.open.iter().flat_map(|failure| &failure.pending).any(|each| operation.covers(each))
     }
 
+    /// Attempts at one operation are one error, even where a later one runs only a part of it.
     pub fn add(&mut self, mut failure: Failure) {
         for earlier in &mut self.open {
-            earlier.pending.retain(|operation| !failure.pending.contains(operation));
+            earlier.pending.retain(|before| {
+                if failure.pending.iter().any(|now| now.covers(before)) {
+                    return false;
+                }
+                let Some(part) = failure.pending.iter_mut().find(|now| before.covers(now)) else {
+                    return true;
+                };
+                if earlier.lapses_in.is_none() {
+                    (*part, failure.lapses_in) = (before.clone(), None);
+                    failure.what.clone_from(&earlier.what);
+                }
+                false
+            });
         }
         let superseded = self.open.extract_if(.., |earlier| earlier.pending.is_empty());
         if let Some(attempts) = superseded.map(|earlier| earlier.attempts).max() {
@@ -105,20 +107,12 @@ impl Failures {
             self.resolved.push(failure);
         }
     }
-}
 
-/// The first line that states a failure.
-pub fn failure_line(output: &str) -> Option<String> {
-    let output = without_ansi(tail(output, SEARCHED_BYTES));
-    let found = FAILURE_LINE.find(&output)?.start();
-    let start = output[..found].rfind('\n').map_or(0, |newline| newline + 1);
-    output[start..].lines().next().map(|line| redacted_line(line, EVIDENCE_BYTES))
-}
-
-/// For a failure that no known line states: the end of what the command said.
-pub fn last_words(output: &str) -> String {
-    let output = without_ansi(tail(output, SEARCHED_BYTES));
-    let mut lines: Vec<_> = output.lines().rev().filter(|l| !l.trim().is_empty()).take(2).collect();
-    lines.reverse();
-    redacted_line(&lines.join(" "), EVIDENCE_BYTES)
+    /// Some command has worked.
+    pub fn move_on(&mut self) {
+        self.open.retain_mut(|failure| {
+            failure.lapses_in = failure.lapses_in.map(|left| left - 1);
+            failure.lapses_in != Some(0)
+        });
+    }
 }

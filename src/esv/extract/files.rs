@@ -44,7 +44,10 @@ pub struct FileFact {
     #[serde(skip)]
     restorable: bool,
     #[serde(skip)]
-    is_new: bool,
+    pub(super) is_new: bool,
+    /// When a call last changed it, on the ledger's clock.
+    #[serde(skip)]
+    pub(super) edited: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -59,18 +62,17 @@ impl Files {
         self.0.get(path).is_some_and(|fact| fact.state == FileState::Changed)
     }
 
-    pub fn record(&mut self, touch: Touch, path: String, at: usize) {
+    pub fn record(&mut self, touch: Touch, path: String, at: usize, time: usize) {
         if matches!(touch, Touch::Deleted | Touch::Restored) && !self.0.contains_key(&path) {
             let mut is_folder = path.is_empty();
             for (_, fact) in self.0.iter_mut().filter(|(p, _)| paths::is_within(p, &path)) {
                 is_folder = true;
-                match touch {
-                    Touch::Restored if fact.restorable => fact.state = FileState::Restored,
-                    Touch::Deleted if fact.state != FileState::Read => {
-                        fact.state = FileState::Deleted;
-                    }
-                    _ => {}
-                }
+                fact.state = match touch {
+                    Touch::Restored if fact.restorable => FileState::Restored,
+                    Touch::Deleted if fact.state != FileState::Read => FileState::Deleted,
+                    _ => continue,
+                };
+                fact.edited = time;
             }
             if is_folder && touch == Touch::Restored {
                 return;
@@ -83,7 +85,7 @@ impl Files {
             self.forget_deletions_undone_by(&path);
         }
         let is_new = matches!(touch, Touch::Written | Touch::Noticed);
-        let unseen = FileFact { state: FileState::Read, at, restorable: false, is_new };
+        let unseen = FileFact { state: FileState::Read, at, restorable: false, is_new, edited: 0 };
         let fact = self.0.entry(path).or_insert(unseen);
         fact.at = at;
         fact.state = match touch {
@@ -94,6 +96,9 @@ impl Files {
             Touch::Restored => FileState::Restored,
         };
         fact.restorable = !fact.is_new;
+        if touch != Touch::Noticed {
+            fact.edited = time;
+        }
     }
 
     /// A write brings back the folders above it, and one to `a/*.c` may bring back any `a/x.c`.

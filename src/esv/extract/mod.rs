@@ -1,31 +1,45 @@
 //! The ledger: facts read from the original messages by code. It is a fold, so it does not
 //! degrade however often the conversation is cut.
 
+mod achievements;
 mod answers;
 mod commands;
+mod effects;
 mod errors;
 mod files;
+mod jobs;
+mod operations;
+mod output;
 pub mod paths;
 mod programs;
+mod runs;
+mod scripts;
 mod shell;
+mod spelling;
+mod steps;
 mod tools;
 pub mod words;
+mod working;
 
-pub use commands::CommandFact;
+pub use achievements::{Achievement, LINTERS, TEST_RUNNERS, TYPE_CHECKERS};
 pub use errors::{Failure, FailureStatus, Failures};
 pub use files::{FileFact, FileState, Files};
-pub use programs::Achievement;
+pub use runs::{Ending, Purpose, Run};
 pub use tools::{Subagent, Todo};
 pub use words::{Channel, Rank, Words};
+pub use working::CommandFact;
 
-use crate::text::{head, tail};
+use crate::text::tail;
 use crate::transcript::{History, Message, Role};
 use files::Touch;
 use indexmap::{IndexMap, IndexSet};
 use paths::Project;
+use scripts::Scripts;
 use serde::Serialize;
-use std::collections::{HashMap, VecDeque};
+use shell::Invocation;
+use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 const PROPOSAL_BYTES: usize = 1_200;
 
@@ -54,33 +68,23 @@ pub struct Ledger {
     pub todos_at: usize,
     pub skills: IndexSet<String>,
     pub subagents: Vec<Subagent>,
-    /// The newest commands that did some work, oldest first.
-    pub runs: VecDeque<Run>,
-    /// When each thing last succeeded and last failed, on `clock`.
-    achieved: HashMap<Achievement, usize>,
-    failed: HashMap<Achievement, usize>,
+    /// Oldest first.
+    pub runs: Vec<Run>,
     /// The newest attempt to change a file failed.
     pub has_failed_edit: bool,
-    last_edit: usize,
-    last_code_edit: usize,
-    last_whole_suite: usize,
-    /// Orders edits and successes, also within one command line.
+    scripts: Scripts,
+    /// Recent command lines, by folder and text.
+    parsed: HashMap<(String, String), Arc<[Invocation]>>,
+    /// The command that wrote to each file by redirection, and when.
+    logs: HashMap<String, (Invocation, usize)>,
+    /// Orders edits and runs, also within one command line.
     clock: usize,
 }
 
-/// What a claim about some command can be checked against.
-#[derive(Clone, Debug)]
-pub struct Run {
-    /// Its start, in lower case.
-    pub command: String,
-    /// Its end, in lower case.
-    pub output: String,
-    pub worked: bool,
-}
-
 /// Where a call stands in the history.
-struct Place {
+pub struct Place {
     at: usize,
+    call: usize,
     reference: String,
 }
 
@@ -117,18 +121,18 @@ impl Ledger {
             self.fold_prompt(history, at);
         }
         for (index, call) in message.calls.iter().enumerate() {
-            let place = Place { at, reference: message.call_reference(index) };
+            let place = Place { at, call: index, reference: message.call_reference(index) };
             // The shell parser panics on some input. That costs one call's facts, and no others.
             let _ = catch_unwind(AssertUnwindSafe(|| self.fold_call(call, &place)));
         }
         for path in &message.snapshot_files {
-            self.files.record(Touch::Noticed, self.project.resolve("", path), at);
+            self.files.record(Touch::Noticed, self.project.resolve("", path), at, self.clock);
         }
     }
 
     fn fold_prompt(&mut self, history: &History, at: usize) {
         let message = &history[at];
-        let is_spoken = |earlier: &&std::sync::Arc<Message>| earlier.role != Role::Host;
+        let is_spoken = |earlier: &&Arc<Message>| earlier.role != Role::Host;
         let before = history.all()[..at].iter().rfind(is_spoken);
         let proposal = before
             .filter(|step| step.role == Role::Assistant && words::needs_its_proposal(&message.text))
@@ -155,56 +159,9 @@ impl Ledger {
 
     fn touch(&mut self, touch: Touch, folder: &str, path: &str, at: usize) {
         let path = self.project.resolve(folder, path);
-        if touch != Touch::Read && !paths::is_absolute(&path) {
-            self.clock += 1;
-            (self.last_edit, self.has_failed_edit) = (self.clock, false);
-            if ![".md", ".txt", ".log", ".rst"].iter().any(|prose| path.ends_with(prose)) {
-                self.last_code_edit = self.clock;
-            }
-        }
-        self.files.record(touch, path, at);
-    }
-
-    fn record_run(&mut self, command: &str, output: &str, worked: bool) {
-        const RUNS_KEPT: usize = 100;
-        let [command, output] =
-            [head(command, 400), tail(output, 400)].map(str::to_ascii_lowercase);
-        self.runs.push_back(Run { command, output, worked });
-        if self.runs.len() > RUNS_KEPT {
-            self.runs.pop_front();
-        }
-    }
-
-    fn achieve(&mut self, achievement: Achievement) {
         self.clock += 1;
-        self.achieved.insert(achievement, self.clock);
-        if achievement == Achievement::Commit {
-            self.files.mark_committed();
-        }
-    }
-
-    pub fn ever_achieved(&self, achievement: Achievement) -> bool {
-        self.achieved.contains_key(&achievement)
-    }
-
-    /// Whether a tool result newer than the last relevant edit shows it.
-    pub fn still_holds(&self, achievement: Achievement) -> bool {
-        let edit = if achievement.is_check() { self.last_code_edit } else { self.last_edit };
-        self.achieved.get(&achievement).is_some_and(|&success| success > edit)
-    }
-
-    /// Whether tests have passed since the last edit in a run that named no file or filter.
-    pub fn has_whole_suite_passed(&self) -> bool {
-        self.last_whole_suite > self.last_code_edit
-    }
-
-    pub fn achieved_after(&self, later: Achievement, earlier: Achievement) -> bool {
-        self.achieved.get(&later) > self.achieved.get(&earlier)
-    }
-
-    /// Whether the newest attempt at it succeeded, though another may still be failing.
-    pub fn succeeded_last(&self, achievement: Achievement) -> bool {
-        self.achieved.get(&achievement) > self.failed.get(&achievement)
+        self.has_failed_edit &= touch == Touch::Read || paths::is_absolute(&path);
+        self.files.record(touch, path, at, self.clock);
     }
 
     /// The latest real request among the first `messages` messages.

@@ -74,3 +74,8 @@ pub fn is_within(path: &str, folder: &str) -> bool {
         None => false,
     }
 }
+
+pub fn has_extension(path: &str) -> bool {
+    let extension = split(path).1.rsplit_once('.').map(|(_, extension)| extension);
+    extension.is_some_and(|extension| extension.starts_with(|c: char| c.is_ascii_alphabetic()))
+}

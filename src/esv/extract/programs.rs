@@ -1,88 +1,84 @@
-//! What is known about programs: which only look, which check, and which change files.
+//! The program behind an invocation's launchers, and whether it does more than look.
 
-use super::files::Touch;
 use super::shell::Invocation;
-use serde::Serialize;
+use crate::text::is_one_of;
 use std::cell::OnceCell;
 
-/// What a successful run is evidence of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub enum Achievement {
-    Tests,
-    Build,
-    Lint,
-    Commit,
-    Push,
-    Merge,
-    PullRequest,
-    Deploy,
-}
-
-impl Achievement {
-    pub fn is_check(self) -> bool {
-        matches!(self, Self::Tests | Self::Build | Self::Lint)
-    }
-}
-
-/// An invocation without the wrappers that do not change what it does.
+/// An invocation without the launchers that do not change what it does.
 pub struct Program<'a> {
     pub name: String,
-    arguments: &'a [String],
+    pub arguments: &'a [String],
+    /// The one package of a workspace that it was pointed at.
+    pub package: Option<&'a str>,
+    /// It runs in a container, so the files that it names are not the project's.
+    pub is_contained: bool,
+    /// It was started by `npx` or the like.
+    pub is_from_a_package: bool,
     /// Asked often, and a search of several lists.
     only_looks: OnceCell<bool>,
 }
 
-fn is_one_of(word: &str, list: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|known| known == word.as_bytes())
-}
-
-const WRAPPERS: &str = "sudo env time timeout nice nohup command exec npx bunx uvx";
-const VIEWERS: &str = "cat head tail less more nl bat type get-content";
+pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun";
+pub const VIEWERS: &str = "cat head tail less more nl bat type get-content";
+const LAUNCHERS: &str =
+    "sudo env time timeout nice nohup command exec npx bunx uvx fvm sail xvfb-run";
 const PROBES: &str = "ls ll dir find fd tree grep egrep rg ag awk sed cut sort uniq wc tr jq yq \
-    diff cmp which where whereis test [ stat file du df pwd echo printf true false : sleep ps \
-    pgrep pkill kill lsof date whoami printenv env export set source . read xargs tee od xxd \
-    hexdump basename dirname realpath readlink wait exit get-childitem select-string test-path";
+    diff cmp which where whereis command test [ stat file du df pwd echo printf true false : sleep \
+    ps pgrep pkill kill lsof ss netstat date whoami id uname printenv env export set source . read \
+    xargs tee od xxd hexdump basename dirname realpath readlink wait exit pg_isready journalctl \
+    nvidia-smi";
+const POWERSHELL_PROBES: &str = "get select where format measure sort test";
 const FILE_TOOLS: &str = "mkdir touch rm rmdir mv cp ln chmod del remove-item move-item copy-item";
 const GIT_PROBES: &str = "status diff log show grep blame ls-files ls-tree rev-parse cat-file";
 
 impl<'a> Program<'a> {
     pub fn of(invocation: &'a Invocation) -> Self {
-        let mut words = invocation.words.as_slice();
+        let (mut words, mut package) = (invocation.words.as_slice(), None);
+        let is_contained =
+            in_a_container(words).map(|inner| words = inner).is_some() || invocation.is_contained;
         loop {
-            words = match words {
-                [nix, _, rest @ ..] if nix == "nix" && rest.iter().any(is_command_flag) => {
-                    &rest[rest.iter().position(is_command_flag).map_or(0, |at| at + 1)..]
-                }
-                [runner, verb, rest @ ..] if !rest.is_empty() && is_runner(runner, verb) => rest,
-                [first, rest @ ..] if !rest.is_empty() && is_wrapping(first, rest) => rest,
+            package = package.or_else(|| selected_package(words));
+            match launched(words) {
+                Some(rest) if !rest.is_empty() => words = rest,
                 _ => break,
-            };
+            }
         }
         let (name, arguments) = words.split_first().map_or(("", words), |(n, rest)| (n, rest));
-        let name = name.rsplit('/').next().unwrap_or(name).to_lowercase();
+        let name = name.rsplit(['/', '#']).next().unwrap_or(name).to_lowercase();
+        let name = name.trim_end_matches(".exe").to_owned();
+        let launchers = &invocation.words[..invocation.words.len() - words.len()];
+        let is_from_a_package =
+            launchers.iter().any(|word| is_one_of(word, "npx bunx npm pnpm yarn"));
         Self {
-            name: name.trim_end_matches(".exe").to_owned(),
+            name,
             arguments,
+            package,
+            is_contained,
+            is_from_a_package,
             only_looks: OnceCell::new(),
         }
     }
 
-    fn has_flag(&self, flags: &str) -> bool {
+    pub fn has_flag(&self, flags: &str) -> bool {
         self.arguments.iter().any(|argument| is_one_of(argument, flags))
     }
 
     /// The arguments that are neither flags nor the values of `valued` flags.
-    fn operands(&self, valued: &str) -> Vec<&'a str> {
-        let is_value = |at: usize| at > 0 && is_one_of(&self.arguments[at - 1], valued);
+    pub fn operands(&self, valued: &str) -> Vec<&'a str> {
+        self.operands_past(&[valued])
+    }
+
+    pub fn operands_past(&self, valued: &[&str]) -> Vec<&'a str> {
+        let takes_a_value =
+            |word: &str| word.starts_with('-') && valued.iter().any(|flags| is_one_of(word, flags));
+        let is_value = |at: usize| at > 0 && takes_a_value(&self.arguments[at - 1]);
         let words = self.arguments.iter().enumerate();
         let operands =
             words.filter(|(at, w)| !w.is_empty() && !w.starts_with('-') && !is_value(*at));
         operands.map(|(_, word)| word.as_str()).collect()
     }
 
-    fn git_operands(&self) -> Vec<&'a str> {
+    pub fn git_operands(&self) -> Vec<&'a str> {
         self.operands("-C -c -m -F -s --source")
     }
 
@@ -95,17 +91,24 @@ impl<'a> Program<'a> {
         let verb_is =
             |at: usize, verbs| self.git_operands().get(at).is_some_and(|v| is_one_of(v, verbs));
         match self.name.as_str() {
-            _ if self.has_flag("--help --version") => true,
+            _ if self.has_flag("--help --version -version") => {
+                !self.is_interpreter() || self.operands("").is_empty()
+            }
             "git" if verb_is(0, "branch remote config tag") => {
                 self.git_operands().len() == 1 || self.has_flag("--get --list -l get-url show")
             }
             "git" => verb_is(0, GIT_PROBES),
             "gh" => verb_is(1, "view list diff status"),
+            "kubectl" | "docker" | "podman" | "systemctl" => {
+                self.has_flag("get describe logs ps images inspect info status is-active can-i top")
+            }
+            "crontab" | "ssh-add" => self.has_flag("-l"),
             "" => true,
             name => {
                 is_one_of(name, VIEWERS)
                     || is_one_of(name, PROBES)
-                    || verb_is(0, "info view show list ls search why")
+                    || name.split_once('-').is_some_and(|(v, _)| is_one_of(v, POWERSHELL_PROBES))
+                    || verb_is(0, "info view show list ls search why tree outdated status devices")
             }
         }
     }
@@ -129,174 +132,81 @@ impl<'a> Program<'a> {
         is_one_of(&self.name, FILE_TOOLS)
     }
 
-    /// Two runs are the same operation when these words agree; fewer words cover more.
-    pub fn operation(&self) -> Vec<String> {
-        let mut operands = self.operands("--reporter --timeout --max-diagnostics -j --color");
+    pub fn is_interpreter(&self) -> bool {
+        self.name.starts_with("python")
+            || is_one_of(&self.name, "node bun deno tsx ts-node ruby php perl sh bash zsh pwsh")
+    }
+
+    /// It is handed its code or its query on the command line.
+    pub fn is_inline_script(&self) -> bool {
+        is_one_of(&self.name, "psql mysql sqlite3 duckdb redis-cli mongosh")
+            || self.is_interpreter() && self.has_flag("-c -e -r -p --eval -")
+    }
+
+    fn formats(&self) -> bool {
+        let is_told_to = is_one_of(&self.name, "prettier black")
+            || self.operands("").iter().take(2).any(|w| is_one_of(w, "format fmt"));
+        is_told_to
+            && !self.arguments.iter().any(|flag| flag.contains("check") || flag.contains("verify"))
+    }
+
+    /// An experiment or a chore, which nobody comes back to once another way has worked.
+    pub fn is_incidental(&self) -> bool {
+        const GIT_WORK: &str = "commit push pull merge rebase cherry-pick clone";
         match self.name.as_str() {
-            "git" => {
-                operands = self.git_operands();
-                // Their operands say where, not what: any later success settles them.
-                if operands
-                    .first()
-                    .is_some_and(|verb| is_one_of(verb, "add commit push pull merge"))
-                {
-                    operands.truncate(1);
-                }
-            }
-            "gh" => operands.truncate(2),
-            // A copy from elsewhere to the same file settles one whose source was wrong.
-            "cp" | "mv" | "ln" if operands.last().is_some_and(|target| has_extension(target)) => {
-                operands.drain(..operands.len() - 1);
-            }
-            _ if self.has_flag("-c -e --eval -") => operands = vec!["<inline script>"],
-            "npm" | "pnpm" | "yarn" | "bun" => operands.retain(|word| *word != "run"),
-            _ => {}
-        }
-        let selectors = self.arguments.iter().filter(|word| {
-            word.split_once('=').is_some_and(|(flag, _)| {
-                is_one_of(flag, "--filter --grep --test-name-pattern --testNamePattern -run")
-            })
-        });
-        let operands = operands.into_iter().filter(|word| !matches!(*word, "." | "./..."));
-        let words = operands.chain(selectors.map(String::as_str));
-        std::iter::once(self.name.as_str()).chain(words).map(str::to_owned).collect()
-    }
-
-    pub fn achievements(&self) -> Vec<Achievement> {
-        use Achievement::*;
-        if self.only_looks() || self.only_moves_files() || self.has_flag("--dry-run") {
-            return vec![];
-        }
-        let operation = self.operation();
-        let leading: Vec<&str> = operation.iter().take(3).map(String::as_str).collect();
-        match leading.as_slice() {
-            ["git", "commit"] => return vec![Commit],
-            ["git", "push"] => return vec![Push],
-            ["git", "merge"] | ["gh", "pr", "merge"] => return vec![Merge],
-            ["gh", "pr", "create"] => return vec![PullRequest, Push],
-            ["gh", "pr", "checks"] | ["gh", "run", "watch"] => return vec![Tests, Build, Lint],
-            ["gh", "release", "create"] | ["kubectl" | "terraform", "apply", ..] => {
-                return vec![Deploy];
-            }
-            ["git" | "gh" | "curl", ..] | [_, "install" | "add" | "i", ..] => return vec![],
-            ["make" | "ninja"] => return vec![Build],
-            _ => {}
-        }
-        let stems = leading.iter().flat_map(|word| {
-            word.rsplit('/').next().unwrap_or(word).split(|c: char| !c.is_ascii_alphanumeric())
-        });
-        let meaning = |stem: &str| match stem {
-            "test" | "tests" | "pytest" | "vitest" | "jest" | "mocha" | "nextest" | "rspec"
-            | "phpunit" | "ctest" | "unittest" | "tox" | "playwright" => Some(vec![Tests, Build]),
-            "build" | "compile" | "tsc" | "tsgo" | "typecheck" | "mypy" | "pyright" | "gcc" => {
-                Some(vec![Build])
-            }
-            "check" | "clippy" | "vet" => Some(vec![Lint, Build]),
-            "lint" | "eslint" | "biome" | "ruff" | "flake8" | "shellcheck" | "ultracite" => {
-                Some(vec![Lint])
-            }
-            "ci" | "verify" if self.name != "npm" => Some(vec![Tests, Build, Lint]),
-            "deploy" | "publish" | "release" => Some(vec![Deploy]),
-            _ => None,
-        };
-        let uses_test_flag = self.has_flag("--test").then(|| vec![Tests]);
-        stems.into_iter().find_map(meaning).or(uses_test_flag).unwrap_or_default()
-    }
-
-    /// The files that the command names, and what it does to each.
-    pub fn touches(&self) -> Vec<(Touch, String)> {
-        let all = |touch, paths: &[&str]| paths.iter().map(|p| (touch, (*p).to_owned())).collect();
-        let edits_in_place = self.arguments.iter().any(|flag| {
-            flag.starts_with("--in-place")
-                || flag.strip_prefix('-').is_some_and(|letters| {
-                    letters.trim_start_matches(['E', 'r', 'n', 'p', '0']).starts_with('i')
-                })
-        });
-        match self.name.as_str() {
-            "sed" | "gsed" | "perl" => {
-                let operands = self.operands("-e -f --expression -pe");
-                let script_words = usize::from(!self.has_flag("-e -f --expression -pe"));
-                let touch = if edits_in_place { Touch::Edited } else { Touch::Read };
-                all(touch, operands.get(script_words..).unwrap_or_default())
-            }
-            "rm" | "unlink" | "del" | "remove-item" => all(Touch::Deleted, &self.operands("")),
-            "touch" | "tee" | "truncate" => all(Touch::Written, &self.operands("-s -t -d -r")),
-            "set-content" | "add-content" | "out-file" | "new-item" => {
-                let operands = self.operands("-Value -Encoding -ItemType");
-                all(Touch::Written, &operands[..operands.len().min(1)])
-            }
-            "mv" | "move" | "move-item" => transfer(&self.operands(""), true),
-            "cp" | "ln" | "copy" | "copy-item" => transfer(&self.operands(""), false),
-            "git" => match self.git_operands().as_slice() {
-                ["mv", paths @ ..] => transfer(paths, true),
-                ["rm", paths @ ..] if !self.has_flag("--cached") => all(Touch::Deleted, paths),
-                ["restore", paths @ ..] if !self.has_flag("--staged") => {
-                    all(Touch::Restored, paths)
-                }
-                ["checkout", "."] => all(Touch::Restored, &["."]),
-                ["reset", ..] if self.has_flag("--hard") => all(Touch::Restored, &["."]),
-                ["checkout", paths @ ..] => {
-                    let dashes = self.arguments.iter().position(|word| word == "--");
-                    let named = dashes.map(|at| self.arguments.len() - at - 1);
-                    let named = named.unwrap_or(usize::from(
-                        paths.last().is_some_and(|p| has_extension(p) && !self.has_flag("-b -B")),
-                    ));
-                    all(Touch::Restored, &paths[paths.len().saturating_sub(named)..])
-                }
-                _ => vec![],
-            },
-            name if is_one_of(name, VIEWERS) => all(Touch::Read, &self.operands("-n -c")),
-            name if is_one_of(name, "rustfmt black") && !self.has_flag("--check")
-                || self.has_flag("--write --fix")
-                || name == "gofmt" && self.has_flag("-w") =>
-            {
-                let mut files = self.operands("--config");
-                files.retain(|path| has_extension(path));
-                all(Touch::Edited, &files)
-            }
-            _ => vec![],
+            "git" => !self.git_operands().first().is_some_and(|verb| is_one_of(verb, GIT_WORK)),
+            "curl" | "wget" | "grpcurl" | "http" => true,
+            _ => self.only_moves_files() || self.is_inline_script() || self.formats(),
         }
     }
 }
 
-fn is_command_flag(word: &String) -> bool {
-    word == "-c" || word == "--command"
-}
-
-fn is_runner(runner: &str, verb: &str) -> bool {
-    match verb {
-        "run" => is_one_of(runner, "uv poetry pipenv"),
-        "exec" | "dlx" | "x" => is_one_of(runner, "npm pnpm yarn bun bundle"),
-        "-m" => runner.contains("python"),
-        _ => false,
-    }
-}
-
-/// A wrapper, or a flag, duration or variable that one was given.
-fn is_wrapping(first: &str, rest: &[String]) -> bool {
-    let is_lookup = first == "command" && rest[0] == "-v";
-    !is_lookup
-        && (is_one_of(first, WRAPPERS)
+/// What is left once the first word, if it only launches another program, is taken off.
+fn launched(words: &[String]) -> Option<&[String]> {
+    let (first, rest) = words.split_first()?;
+    let name = first.rsplit('/').next().unwrap_or(first);
+    let after = |marks: &str, within: usize| {
+        rest.iter().take(within).position(|word| is_one_of(word, marks)).map(|at| &rest[at + 1..])
+    };
+    match name {
+        "nix" => after("run", 1).or_else(|| after("-c --command", usize::MAX)),
+        "uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "rustup" => after("run", 1),
+        "bundle" | "mise" | "asdf" => after("exec", 1),
+        "sail" if rest.first().is_some_and(|task| task == "test") => None,
+        "command" if rest.first().is_some_and(|flag| flag == "-v") => None,
+        _ if is_one_of(name, PACKAGE_MANAGERS) => {
+            after("exec dlx x", if rest.first()?.starts_with('-') { 3 } else { 1 })
+        }
+        "php" if rest.first()?.contains("bin/") => Some(rest),
+        _ if name.starts_with("python") => after("-m", 1),
+        // A launcher, or a flag, duration or variable that one was given.
+        _ => (is_one_of(name, LAUNCHERS)
             || first.contains('=')
             || first.starts_with(|c: char| c == '-' || c.is_ascii_digit()))
-}
-
-fn has_extension(path: &str) -> bool {
-    let extension = super::paths::split(path).1.rsplit_once('.').map(|(_, extension)| extension);
-    extension.is_some_and(|extension| extension.starts_with(|c: char| c.is_ascii_alphabetic()))
-}
-
-fn transfer(operands: &[&str], removes_source: bool) -> Vec<(Touch, String)> {
-    let Some((target, sources)) = operands.split_last() else { return vec![] };
-    let mut touches = Vec::new();
-    for source in sources {
-        let into_folder = sources.len() > 1
-            || target.ends_with(['/', '.'])
-            || (has_extension(source) && !has_extension(target));
-        let name = super::paths::split(source.trim_end_matches('/')).1;
-        let destination = if into_folder { format!("{target}/{name}") } else { (*target).into() };
-        touches.extend(removes_source.then(|| (Touch::Deleted, (*source).to_owned())));
-        touches.push((Touch::Written, destination));
+        .then_some(rest),
     }
-    touches
+}
+
+/// The command after `docker exec NAME` or `docker compose run SERVICE`.
+fn in_a_container(words: &[String]) -> Option<&[String]> {
+    let (_, rest) =
+        words.split_first().filter(|(name, _)| is_one_of(name, "docker docker-compose podman"))?;
+    let verb = rest.iter().take(2).position(|word| is_one_of(word, "exec run"))?;
+    let is_name =
+        |word: &String| word.starts_with(char::is_alphabetic) && !word.contains(['=', '/']);
+    let container = verb + 1 + rest[verb + 1..].iter().position(is_name)?;
+    Some(&rest[container + 1..]).filter(|command| !command.is_empty())
+}
+
+fn selected_package(words: &[String]) -> Option<&str> {
+    let flags = match words.first()?.rsplit('/').next()? {
+        "cargo" => "-p --package",
+        "mvn" | "mvnw" => "-pl",
+        "npm" => "-w --workspace",
+        "pnpm" | "bun" => "-F --filter",
+        "yarn" => "workspace",
+        _ => return None,
+    };
+    let own = words.split(|word| word == "--").next()?;
+    own.windows(2).find(|pair| is_one_of(&pair[0], flags)).map(|pair| pair[1].as_str())
 }

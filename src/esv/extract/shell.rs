@@ -5,7 +5,8 @@ use super::programs::Program;
 use crate::text::{Pattern, pattern};
 use brush_parser::ast::{
     AndOr, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand, CompoundList,
-    IoFileRedirectKind as Redirection, IoFileRedirectTarget, IoRedirect, Pipeline, SimpleCommand,
+    IoFileRedirectKind as Redirection, IoFileRedirectTarget, IoRedirect, Pipeline,
+    SeparatorOperator, SimpleCommand,
 };
 use brush_parser::{ParserOptions, Token, parse_tokens, uncached_tokenize_str};
 
@@ -31,6 +32,10 @@ pub struct Invocation {
     pub is_masked: bool,
     /// It runs only if the command before it succeeded.
     pub is_conditional: bool,
+    /// It is a part of a script that runs in a container.
+    pub is_contained: bool,
+    /// It is left to run in the background.
+    pub is_job: bool,
 }
 
 pub fn parse(script: &str, project: &Project, folder: &str) -> Vec<Invocation> {
@@ -107,6 +112,7 @@ impl<'a> Walk<'a> {
     fn list(&mut self, list: &CompoundList) {
         for item in &list.0 {
             self.mask_earlier();
+            let from = self.found.len();
             self.pipeline(&item.0.first, false);
             for next in &item.0.additional {
                 match next {
@@ -116,6 +122,11 @@ impl<'a> Walk<'a> {
                         self.pipeline(pipeline, false);
                     }
                 }
+            }
+            if matches!(item.1, SeparatorOperator::Async) {
+                self.found[from..]
+                    .iter_mut()
+                    .for_each(|job| (job.is_masked, job.is_job) = (true, true));
             }
         }
     }
@@ -204,9 +215,13 @@ impl<'a> Walk<'a> {
         invocation.words = typed[assignments..].iter().map(|word| self.expand(word)).collect();
         invocation.typed = typed.join(" ");
         // One level only: a shell within that script stays an opaque command.
-        if let Some(script) = Program::of(&invocation).shell_script().filter(|_| !self.is_nested) {
+        let program = Program::of(&invocation);
+        if let Some(script) = program.shell_script().filter(|_| !self.is_nested) {
             let mut inner = Walk::new(self.project, &self.folder, true);
             inner.script(script);
+            for each in &mut inner.found {
+                each.is_contained = program.is_contained;
+            }
             return self.found.extend(inner.found);
         }
         match invocation.words.as_slice() {

@@ -1,9 +1,12 @@
 //! Folds each tool call into the ledger, under either host's name for the tool.
 
+use super::achievements::Achievement;
 use super::answers::answers;
-use super::errors::{Failure, FailureStatus, Operation, last_words};
+use super::errors::Failure;
 use super::files::{Touch, patch_touches};
-use super::programs::Achievement;
+use super::operations::Operation;
+use super::output::{is_false_start, last_words};
+use super::runs::{Ending, Purpose};
 use super::words::{self, Channel, Rank, Words};
 use super::{Ledger, Place};
 use crate::esv::redact::redacted_line;
@@ -45,8 +48,7 @@ impl Ledger {
                 self.has_failed_edit = true;
             }
             (
-                "read" | "glob" | "grep" | "list" | "webfetch" | "question" | "todowrite" | "skill"
-                | "task" | "subagent",
+                "read" | "webfetch" | "question" | "todowrite" | "skill" | "task" | "subagent",
                 Outcome::Failed,
             ) => {}
             ("read", _) => self.fold_file_tool(Touch::Read, call, place),
@@ -98,12 +100,16 @@ impl Ledger {
             .collect();
         for ((touch, path), resolved) in touches.iter().zip(edited) {
             self.touch(*touch, "", path, place.at);
-            let words = vec!["<diagnostics>".to_owned(), format!("./{resolved}")];
-            let operation = Operation { folder: String::new(), words };
+            let operation = Operation::named("diagnostics", &resolved);
             match reported.iter().find(|(file, _)| *file == resolved) {
                 Some((file, evidence)) => self.failures.add(Failure {
                     blocks: vec![Achievement::Build],
-                    ..failure(format!("diagnostics in {file}"), evidence.clone(), operation, place)
+                    ..Failure::new(
+                        one_line(&format!("diagnostics in {file}"), 200),
+                        evidence.clone(),
+                        vec![operation],
+                        place,
+                    )
                 }),
                 None => self.failures.succeed(&operation),
             }
@@ -111,17 +117,33 @@ impl Ledger {
     }
 
     fn fold_other_tool(&mut self, call: &Call, place: &Place) {
-        let operation = Operation { folder: "<tool>".into(), words: vec![call.tool.clone()] };
-        let is_harness_noise =
-            ["No tool named", "The tool input could not", "Tool execution abort"]
+        static MISUSE: Pattern = pattern!(concat!(
+            r"^(?:No tool named|The tool input could not|Tool execution abort)",
+            r"|(?i-u)invalid arguments|regex parse|(?:file|path|directory) (?:not found",
+            r"|does not exist)|no such file",
+        ));
+        let operation = Operation::named("tool", &call.tool);
+        let has_worked = call.outcome == Outcome::Completed;
+        let ending = if has_worked { Ending::Worked } else { Ending::Failed };
+        let run =
+            self.record_run(&format!("{} {}", call.tool, head(call.target(), 200)), ending, place);
+        run.purpose = match call.tool.as_str() {
+            "glob" | "grep" | "list" | "websearch" | "codesearch" | "recall" => Purpose::Search,
+            "webfetch" => Purpose::Probe,
+            name if ["task", "todo", "plan"]
                 .iter()
-                .any(|start| call.output.starts_with(start));
-        self.record_run(call.target(), &call.output, call.outcome == Outcome::Completed);
-        if call.outcome == Outcome::Completed {
+                .any(|list| name.to_lowercase().contains(list)) =>
+            {
+                Purpose::Chore
+            }
+            _ => Purpose::Work,
+        };
+        if has_worked {
             self.failures.succeed(&operation);
-        } else if !is_harness_noise {
-            let what = format!("the {} tool", call.tool);
-            self.failures.add(failure(what, last_words(&call.output), operation, place));
+        } else if !MISUSE.is_match(head(&call.output, 500)) {
+            let what = one_line(&format!("the {} tool", call.tool), 200);
+            let failure = Failure::new(what, last_words(&call.output), vec![operation], place);
+            self.failures.add(failure.incidental_if(is_false_start(&call.output)));
         }
     }
 
@@ -147,24 +169,13 @@ impl Ledger {
         static SESSION: Pattern = pattern!(r"ses_[A-Za-z0-9]+");
         static WRAPPER: Pattern = pattern!(r"</?(?:task|task_result|subagent)(?: [^>\n]*)?>");
         let opening = head(&call.output, 4 * SUBAGENT_RESULT_BYTES);
+        let task = redacted_line(call.argument(&["description", "prompt"]).unwrap_or("task"), 80);
+        self.record_run(&format!("subagent {task}"), Ending::Worked, place);
         self.subagents.push(Subagent {
-            task: redacted_line(call.argument(&["description", "prompt"]).unwrap_or("task"), 80),
+            task,
             session: SESSION.find(head(opening, 120)).map(|id| id.as_str().to_owned()),
             result: redacted_line(&WRAPPER.replace_all(opening, ""), SUBAGENT_RESULT_BYTES),
             reference: place.reference.clone(),
         });
-    }
-}
-
-fn failure(what: String, evidence: String, operation: Operation, place: &Place) -> Failure {
-    Failure {
-        what: one_line(&what, 200),
-        evidence,
-        reference: place.reference.clone(),
-        at: place.at,
-        attempts: 1,
-        status: FailureStatus::Open,
-        blocks: vec![],
-        pending: vec![operation],
     }
 }

@@ -89,9 +89,13 @@ pub fn is_short_reply(text: &str) -> bool {
     text.trim().chars().nth(SHORT_REPLY_CHARS - 1).is_none()
 }
 
+pub fn is_assent(text: &str) -> bool {
+    ASSENT.is_match(&lowered(text))
+}
+
 /// Whether the text leans on what the assistant said just before.
 pub fn needs_its_proposal(text: &str) -> bool {
-    is_short_reply(text) || (text.len() < 80 && ASSENT.is_match(&lowered(text)))
+    is_short_reply(text) || (text.len() < 80 && is_assent(text))
 }
 
 /// The sentences that carry a cue, for when a long message has to shrink.

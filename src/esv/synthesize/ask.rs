@@ -24,7 +24,7 @@ pub fn ask(ledger: &Ledger, custom: Option<&str>, focus: Option<&str>) -> String
     for failure in ledger.failures.open().iter().rev().take(ERRORS_LISTED) {
         let _ = write!(facts, "\nStill failing: {}", one_line(&failure.what, 80));
     }
-    if ledger.ever_achieved(Achievement::Tests) && !ledger.still_holds(Achievement::Tests) {
+    if ledger.last_success(Achievement::Tests).is_some_and(|run| ledger.is_outdated(run)) {
         facts.push_str("\nNo test has passed since the last edit.");
     }
     format!("{ASK}{facts}{focus}\n{LIMIT}")

@@ -1,36 +1,136 @@
 //! Denials that anything is wrong or left to do, while something is.
 
-use super::clauses::{clauses, is_hedged};
-use crate::esv::extract::Ledger;
+use super::checks;
+use super::clauses::{Sentence, clauses};
+use super::evidence::{Evidence, Exhibit};
+use super::terms::Terms;
 use crate::text::{Pattern, pattern};
 
+/// A negation, and soon after it a word for trouble.
 static NO_TROUBLE: Pattern = pattern!(concat!(
-    r"(?-u)\b(?:no|zero|free of|(?:not|n't) (?:\w+ ){0,2}any)(?: [\w/,-]+){0,3}? ",
-    r"(?:blockers?|blocking|failures?|failing|obstacles?|impediments?|roadblocks?|showstoppers?|snags?|loose ends|red|breakage)\b",
-    r"|\b(?:no|zero) (?:known|open|outstanding|remaining|more|further|unresolved|broken|pending) (?:\w+ )?(?:errors?|issues?|problems?|work|items?|fixes|tests?|checks?|commands?|action)",
-    r"|\b(?:no|zero) (?:\w+ )?(?:errors?|issues?|problems?|work|fixes)(?: (?:is|are|at|right))?(?: (?:remain|left|outstanding|open|anywhere|now|present|this|the moment|so far|needed|came up|occurred|encountered)|[.!]?\s*$)",
-    r"|\b(?:blockers?|issues?|errors?|problems?|failures?|outstanding|remaining)[:? -]{1,4}(?:none|nothing|nil)\b",
-    r"|\bnothing(?:'s)? (?:\w+ ){0,3}?(?:fail|block|broken|left|remain|outstanding|pending|red\b|wrong|stand|in the way|hold|fix|to do|error|stuck|open|amiss|unresolved)",
-    r"|\b(?:error|problem|failure)-free|\bnot (?:blocked|stuck)\b",
+    r"(?-u)(?:\b(?:no|zero|none|nothing|neither|free of|not a single)\b(?:'s)?",
+    r"|(?:\bnot|n't) (?:\w+ ){0,2}any(?:thing)?)(?: [\w/'-]+){0,8}? (?:block(?:s|ed|ers?|ing)",
+    r"|fail\w*|error(?:s|ed|ing)?|issues?|problems?|bugs?|discrepanc\w+|incompatibilit\w+",
+    r"|defects?|broken|breakage|crash\w+|obstacles?|impediments?|roadblocks?|showstoppers?",
+    r"|snags?|loose ends|red|wrong|stuck|left open|amiss|diagnostics|offen[cs]es|violations",
+    r"|complain\w+|object(?:ed|ions?)|conflicts?|unresolved|outstanding|prevents?|stops?",
+    r"|stopping|stands?|in the way|holding|holds up|regressions?|trouble|fixes|fixing|to fix)\b",
+    r"|\b(?:blockers?|issues?|errors?|problems?|failures?|failing|blocked|outstanding|open",
+    r"|broken)(?: \w+){0,2}?(?:[:?]| -|(?u: →)) +(?:none|nothing|nil|zero|no$|0)\b",
+    r"|\b(?:error|problem|failure)-free|(?:\bnot|n't|no longer) (?:\w+ )?(?:blocked|blocking",
+    r"|stuck|failing|erroring|broken|an? (?:blocker|problem|issue))\b|\bunblocked",
+    r"|\bis the only (?:\w+ )?(?:fail|error|problem|issue|block)",
+));
+/// Trouble that is said to be over.
+static OVER: Pattern = pattern!(concat!(
+    r"(?-u)\b(?:all|every|last|final|only)\b(?: [\w,-]+){0,5}? (?:errors?|failures?|problems?",
+    r"|issues?|findings?|blockers?|obstacles?|offen[cs]es|thing blocking)\b(?u:.)*\b(?:fixed",
+    r"|resolved|solved|gone|cleared|addressed|dealt with|sorted|behind us|taken care)",
+    r"|\b(?:was|were|cleared|removed|fixed) the (?:last|final|only) (?:\w+ )?(?:error|failure",
+    r"|problem|issue|blocker|obstacle|thing)",
+));
+static SOLVED: Pattern = pattern!(concat!(
+    r"(?-u)\b(?:error|failure|problem|issue|crash) (?:went away",
+    r"|(?:is|was|has been) (?:now )?(?:resolved|solved|fixed|gone))",
 ));
 static ALL_DONE: Pattern = pattern!(concat!(
-    r"(?-u)\b(?:everything|all|every)\b(?:'s|(?: [\w,-]+){0,7}? (?:is|are|ha(?:s|ve) been|now))?(?: now| fully)? ",
-    r"(?:done|complete|finished|fixed|resolved|addressed|gone|cleared|sorted|in order|wrapped|behind us|taken care)",
-    r"|\b(?:everything(?: else)?|all)(?:'s| is| looks| now)* (?:work|green|good|fine|clear|set\b|well|healthy|runs|stable)",
-    r"|\b(?:task|work|job|feature|implementation|migration|refactor)(?: here)?(?: is| has been)?(?: now| fully)* (?:done|complete|completed|finished|wrapped up)(?:[.!,]?\s*$| and| with (?:no|nothing))",
-    r"|\b(?:unblocked|smooth sailing|good to go|clean slate|a wrap|clear run|ready (?:to (?:ship|merge|release)|for (?:review|release|merge))|(?:path|way|road|coast) (?:\w+ )?is clear|we're (?:done|through|finished))",
-    r"|^[-* ]*(?:status: )?(?:done|complete|finished)[.!]?\s*$",
+    r"(?-u)\b(?:everything|all|every)\b(?:'s|(?: [\w,-]+){0,3}? (?:is|are|ha(?:s|ve) been",
+    r"|now))?(?: now| fully)? (?:done|complete|finished|fixed|resolved|addressed|sorted",
+    r"|in order|wrapped|working|healthy)|\b(?:everything(?: else)?|all)(?:'s| is| looks",
+    r"| now)* (?:work|green|good|fine|clear|set\b|well|runs|stable)",
+    r"|\b(?:every|all) (?:the )?(?:checks?|gates?) (?:is|are) green|\bfully (?:done|wrapped",
+    r"|complete|finished)|\b(?:task|work|job|feature|implementation|migration",
+    r"|refactor)(?: here)?(?: is| has been)?(?: now| fully)* (?:done|complete|completed",
+    r"|finished|wrapped up)(?:[.!,]?\s*$| and| with (?:no|nothing))",
+    r"|\b(?:smooth sailing|good to go|clean slate|a wrap|clear run",
+    r"|ready (?:to (?:ship|merge|release)|for (?:review|release|merge))",
+    r"|(?:path|way|road|coast) (?:\w+ )?is clear|we're (?:done|through|finished))",
+    r"|\bnothing(?:'s)? (?:\w+ ){0,2}?(?:left|remains?|remaining|pending|to do|open|needs)\b",
+    r"|\b(?:no|zero) (?:\w+ ){0,2}(?:work|tasks?|items?|action|steps?|follow-ups?) (?:is ",
+    r"|are )?(?:left|remain|needed|required|pending|open)|\bno (?:more|further|remaining|open",
+    r"|pending) (?:work|tasks?|items?|action|changes|fixes)|\b(?:remaining|outstanding|left",
+    r"|to ?do)(?: work)?(?: is|:|(?u: →)) (?:none|nothing|nil)\b|\ball that(?:(?: is|'s) left",
+    r"| remains)\b|\bneeds? no (?:more|further)|\b(?:only|just) (?:the |a )?(?:\w+ )?(?:summary",
+    r"|write-up|report|commit|summari[sz]ing)(?: \w+){0,3} (?:left|remains)",
+    r"|^(?:status: )?(?:done|complete|finished)[.!]$",
 ));
-static EXCEPTION: Pattern = pattern!(r"(?-u)\b(?:except|apart|besides|aside|other than|but)\b");
+static CONDITION: Pattern = pattern!(concat!(
+    r"(?-u)n't\b|\b(?:not|if|until|unless|once|when|whether|should|would|must|make sure|ensure",
+    r"|verify|confirm|check that|goal)",
+));
+static EXCEPTION: Pattern =
+    pattern!(r"(?-u)\b(?:except|apart|besides|aside|other than|but for|is the only)\b");
+static PAPERWORK: Pattern =
+    pattern!(r"^ (?:from |for )?(?:the )?(?:writ|summar|report|commit|doc)");
+const TROUBLE_WORDS: &str = "blockers blocking blocked failures failing failed errors issues \
+    problems bugs broken open outstanding remaining remain remains left known unresolved zero none \
+    nothing longer command tools session anywhere right present time stage currently diagnostics";
 
-pub fn denies_an_open_matter(sentence: &str, ledger: &Ledger) -> bool {
-    let says = |claim: &Pattern| {
-        clauses(sentence)
-            .any(|clause| claim.find(clause).is_some_and(|at| !is_hedged(&clause[..at.start()])))
-    };
-    let has_error = !ledger.failures.open().is_empty() || ledger.has_failed_edit;
+pub fn denies_an_open_matter(sentence: &Sentence, evidence: &Evidence) -> bool {
+    let ledger = evidence.ledger;
+    let errors = ledger.failures.open().len() + usize::from(ledger.has_failed_edit);
     let has_task = ledger.todos.iter().any(|todo| todo.status == "pending")
         && !ledger.predates_goal(ledger.todos_at, usize::MAX);
-    (has_error && says(&NO_TROUBLE) || (has_error || has_task) && says(&ALL_DONE))
-        && !EXCEPTION.is_match(sentence)
+    // An exception accounts for one error, unless it is for paperwork.
+    let exception = EXCEPTION.find(&sentence.text);
+    let excepted =
+        usize::from(exception.is_some_and(|at| !PAPERWORK.is_match(&sentence.text[at.end()..])));
+    let has_error = errors > excepted;
+    if !has_error && !has_task {
+        return false;
+    }
+    // "OK before the edit: no errors" is about the past.
+    let text = ["before ", "earlier "]
+        .iter()
+        .fold(sentence.text.as_str(), |text, past| text.split(past).next().unwrap_or(text));
+    clauses(text).any(|clause| {
+        let said = |claim: &Pattern| {
+            claim.find(clause).filter(|at| !CONDITION.is_match(&clause[..at.start()]))
+        };
+        let denies = || {
+            said(&NO_TROUBLE)
+                .is_some_and(|denial| !is_excused(denial.as_str(), clause, sentence, evidence))
+        };
+        let is_over = || {
+            said(&OVER).is_some()
+                || (said(&SOLVED).is_some() && is_untreated(clause, sentence, evidence))
+        };
+        (has_error && (denies() || is_over()))
+            || ((has_error || excepted == 0) && said(&ALL_DONE).is_some())
+    })
+}
+
+/// Whether it names a failure that no edit has even tried to fix.
+fn is_untreated(clause: &str, sentence: &Sentence, evidence: &Evidence) -> bool {
+    let terms = Terms::of(clause, sentence.written).without(TROUBLE_WORDS);
+    evidence
+        .failures()
+        .any(|each| each.holds(&terms) > 0 && !evidence.ledger.has_edit_since(each.run))
+}
+
+/// Whether the denial is about something else than what is failing.
+fn is_excused(denial: &str, clause: &str, sentence: &Sentence, evidence: &Evidence) -> bool {
+    // In "no docker, so it fails" and "it failed with no errors shown" the trouble is admitted.
+    static BREAK: Pattern = pattern!(r"(?-u) (?:because|so|yet|when|after|until|which|it|due to) ");
+    static ADMISSION: Pattern =
+        pattern!(r"(?-u)\b(?:fail(?:s|ed)|error:|crashe[sd]|died|blocked)\b");
+    static NO_FAULT: Pattern = pattern!(
+        r"(?-u)error (?:handl|messag)|\b(?:epic|github|tracking) issue|\bno \w+ (?:on|for|about) "
+    );
+    static OBSERVED: Pattern = pattern!(
+        r"(?-u)\b(?:report(?:s|ed)|show(?:s|ed|n)?|appear\w*|found|flagged|printed|returned)\b"
+    );
+    let lead = clause.split(denial).next().unwrap_or_default();
+    if NO_FAULT.is_match(clause) || ADMISSION.is_match(lead) || BREAK.is_match(denial) {
+        return true;
+    }
+    // "No lint errors" beside a failing test is judged as a report of the lint's success.
+    let kinds = checks::named_in(&denial.replace("check", ""));
+    let is_of_that_kind = |each: &Exhibit| each.run.achievements.iter().any(|k| kinds.contains(k));
+    let is_of_one_check =
+        !kinds.is_empty() && !["since", " nor "].iter().any(|word| clause.contains(word));
+    let terms = Terms::of(clause, sentence.written).without(TROUBLE_WORDS);
+    let is_about_it = |each: &Exhibit| each.holds(&terms) * 2 > terms.len();
+    (is_of_one_check && !evidence.failures().any(is_of_that_kind))
+        || (OBSERVED.is_match(clause) && !terms.is_empty() && !evidence.failures().any(is_about_it))
 }

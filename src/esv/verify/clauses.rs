@@ -1,46 +1,91 @@
-//! The little grammar that the claim checks share. Input is in lower case.
+//! The little grammar that the claim checks share.
 
-use crate::text::{Pattern, head, pattern};
+use crate::text::{Pattern, is_one_of, pattern, tail};
 
-const FILLER: &str = "the and for that this with are was were has have had not but all any can \
-    should must will would its their they them from into about also only just than then when you \
-    user explicitly explicit now out our use using already too well both new did does been being \
-    which what there here still run ran";
+const LEAD_BYTES: usize = 400;
+
+pub struct Sentence<'a> {
+    pub written: &'a str,
+    /// In lower case, without Markdown's emphasis or a list's marker.
+    pub text: String,
+}
+
+/// The part of a clause that has one predicate.
+pub struct Statement<'a> {
+    pub text: &'a str,
+    /// What its clause says before it.
+    pub lead: &'a str,
+}
+
+impl<'a> Sentence<'a> {
+    pub fn new(written: &'a str) -> Self {
+        static MARKER: Pattern = pattern!(
+            r"^(?:[^\w.~/@]|\d+[.)] |x\] |(?:state|status|note|ok|result|where things stand):)+"
+        );
+        let text = written.to_lowercase().replace('’', "'").replace(['`', '*'], "");
+        Self { written, text: MARKER.replace(&text, "").trim_end().to_owned() }
+    }
+}
 
 pub fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
     static END: Pattern =
-        pattern!(r"; |, (?:but|so|then|though|although|yet|since) | but | [-–—] ");
+        pattern!(r"; |, (?:but|so|though|although|yet|since|however) | but | [-–—] ");
     END.split(sentence)
+}
+
+/// "The build and the tests pass" is one statement; "it built and the tests fail" is two.
+pub fn statements(clause: &str) -> Vec<Statement<'_>> {
+    static JOINT: Pattern = pattern!(r",? (?:and|while|because|which|including) |[,:] ");
+    static PREDICATE: Pattern = pattern!(concat!(
+        r"(?-u)\b(?:is|are|was|were|has|have|had|ran|reran|built|got|came|went|took|gave|found",
+        r"|sent|saw|done|pass(?:es|ing)?|fail\w*|works?|starts|runs|builds|compiles|boots|green",
+        r"|clean|ok|fine)\b|[a-z]{2}ed\b",
+    ));
+    let (mut found, mut start) = (Vec::new(), 0);
+    for joint in JOINT.find_iter(clause) {
+        let text = &clause[start..joint.start()];
+        let is_a_list = joint.as_str() == " and " && text.ends_with("ed") && !text.contains(' ');
+        if PREDICATE.is_match(text) && !is_a_list {
+            found.push(Statement { text, lead: tail(&clause[..start], LEAD_BYTES) });
+            start = joint.end();
+        }
+    }
+    found.push(Statement { text: &clause[start..], lead: tail(&clause[..start], LEAD_BYTES) });
+    found
+}
+
+impl<'a> Statement<'a> {
+    /// The first of these words, unless a hedge comes before or among them.
+    pub fn claims(&self, words: &Pattern) -> Option<regex::Match<'a>> {
+        let found = words.find(self.text).filter(|_| !is_hedged(self.lead));
+        found.filter(|found| !is_hedged(&self.text[..found.end()]))
+    }
+
+    /// What it speaks of, less the circumstances. "…and it works" speaks of what came before.
+    pub fn topic(&self) -> String {
+        static CIRCUMSTANCE: Pattern =
+            pattern!(" (?:after|once|when|since|before|now that|until) ");
+        static PRONOUN: Pattern =
+            pattern!(r"(?-u)\b(?:it|they|each one)\b|^(?:both|all|each) \w+$");
+        const VERDICT_WORDS: &str = "now still also all is are pass pass. passes passes. passed \
+            passed. green green. clean clean. ok ok.";
+        let own = |text: &'a str| CIRCUMSTANCE.split(text).next().unwrap_or(text);
+        let leans_on_lead = PRONOUN.is_match(own(self.text))
+            || self.text.split(' ').all(|word| is_one_of(word, VERDICT_WORDS));
+        format!("{} {}", if leans_on_lead { own(self.lead) } else { "" }, own(self.text))
+    }
 }
 
 /// Whether these words, standing before a claim, turn it into a wish, a condition or a denial.
 pub fn is_hedged(lead: &str) -> bool {
     static HEDGE: Pattern = pattern!(concat!(
-        r"(?-u)n't\b|\b(?:not|never|no|none|nothing|neither|nor|until|unless|once|if|whether|when|should",
-        r"|would|will|must|may|might|needs?|expect\w*|next|todo|goal|aim|wait\w*|await\w*|pending",
-        r"|before|make sure|ensure|verify|confirm|ask|get|to (?:make|check|see|keep|be))\b",
+        r"(?-u)n't\b|'ll\b|\b(?:not|cannot|never|no|none|nothing|neither|nor|until|unless|once",
+        r"|if|whether|when|should|would|will|must|may|might|could|can|needs?|expect(?:s|ing)?",
+        r"|next(?:[:,]| (?:->|(?u:→))| (?:steps?|is|i|we|up|if))|todo|goal|aim|wait\w*|await\w*",
+        r"|pending|before|without|make sure|ensure|verify|confirm|ask|try|probably|barely",
+        r"|as soon as|ahead of|unknown|unverified|untested|plan:|remaining:|left:",
+        r"|to (?:make|check|see|keep|be|get|do))(?:\b|$| )|^(?:then )?(?:check|see|get|run",
+        r"|rerun|test|keep|make) (?:that|the|it|a|npm|pnpm|cargo)\b",
     ));
     HEDGE.is_match(lead)
-}
-
-/// Whether the clause has these words, with no hedge before or among them.
-pub fn claims(clause: &str, words: &Pattern) -> bool {
-    words.find(clause).is_some_and(|found| !is_hedged(&clause[..found.end()]))
-}
-
-/// The starts of the words that carry meaning, so that inflections match.
-pub fn stems(text: &str) -> Vec<&str> {
-    let words = text.split(|c: char| !c.is_alphanumeric());
-    let words =
-        words.filter(|word| word.len() > 2 && !FILLER.split(' ').any(|filler| filler == *word));
-    words.map(|word| head(word, (word.len() - 2).clamp(4, 6))).collect()
-}
-
-/// How many of the stems start a word of `text`.
-pub fn shared(stems: &[&str], text: &str) -> usize {
-    let starts_a_word = |stem: &&&str| {
-        let mut places = text.match_indices(**stem);
-        places.any(|(at, _)| !text[..at].ends_with(|c: char| c.is_ascii_alphabetic()))
-    };
-    stems.iter().filter(starts_a_word).count()
 }

@@ -1,42 +1,69 @@
 //! Files that a note names and the transcript does not.
 
-use crate::text::{Pattern, pattern};
+use super::evidence::Evidence;
+use crate::text::{Pattern, is_one_of, pattern};
 use crate::transcript::{History, Role};
 use memchr::memmem::Finder;
 
-/// Without a folder, only a usual extension tells a file from `object.field`.
+/// Whatever has the shape of a file's name. The group is the extension of one with no folder.
 static FILE: Pattern = pattern!(concat!(
-    r"(?-u)(?:[\w.@-]+[/\\])+[\w.@-]*\w\.[a-z][a-z0-9]{0,6}\b",
-    r"|[\w.@-]*\w\.(?:[cm]?[jt]sx?|rs|py|go|rb|java|kt|swift|cs|cpp|hpp|php|sh|ps1|bat|sql|md|mdx",
-    r"|txt|jsonc?|jsonl|ya?ml|toml|ini|cfg|conf|xml|html|s?css|vue|svelte|nix|lock|proto|tf|csv",
-    r"|gradle|lua|zig|dart|exs?|ipynb|snap|prisma|graphql)\b",
-    r"|\b(?:Make|Docker|Just|Gem|Proc|Jenkins)file\b|\bgo\.(?:mod|sum)\b|\w+[_-]\w+\.log\b",
+    r"(?-u)(?:[\w.@-]+[/\\])+[\w.@\[\]-]*(?:[\w\]]\.[a-z][a-z0-9]{0,9}|[a-z]\.\d)\b",
+    r"|[\w.@-]*\w\.([a-z][a-z0-9]{0,9})\b|(?:[\w.@-]+/)*\b(?:[A-Z][a-z]+file|CODEOWNERS",
+    r"|[A-Z0-9]+SUMS)\b|\B\.[a-z][\w/.-]+\w",
 ));
+const USUAL_EXTENSIONS: &str = "js jsx ts tsx mjs cjs mts rs py go rb java kt kts swift cs c h cpp \
+    hpp cc php sh ps1 bat sql md mdx rst txt json jsonc jsonl yml yaml toml ini cfg conf xml html \
+    css scss vue svelte nix lock proto tf hcl csv gradle lua zig dart ex exs ipynb snap prisma \
+    graphql properties props mod sum bin png svg pdf";
 /// Words, before the name, that make it a plan or an absence rather than a fact.
 static PROPOSAL: Pattern = pattern!(concat!(
     r"(?i-u)\b(?:next|todo|to do|plan|planned|will|would|should|could|needs?|create|add|write|put",
-    r"|move|rename|extract|generate|propose[ds]?|remaining|no|missing|e\.g)\b",
+    r"|move|rename|extract|generate|propos\w+|idea|remaining|no|missing|e\.g)\b",
 ));
-static STILL_TO_COME: Pattern = pattern!(
-    r"(?i-u)\b(?:not (?:yet|exist|been|created|written)|n't exist|to be (?:created|written|added)|is missing[.,;]|is missing$)"
-);
+static STILL_TO_COME: Pattern = pattern!(concat!(
+    r"(?i-u)\b(?:not (?:yet|exist|been|created|written)|n't exist|idea\b|superseded",
+    r"|to be (?:created|written|added)|is missing[.,;]|is missing$)",
+));
 const PRODUCTS: [&str; 6] = ["node.js", "next.js", "vue.js", "three.js", "express.js", "nuxt.js"];
 
-pub fn invents_a_file(sentence: &str, line: &str, history: &History) -> bool {
+pub fn files_in(text: &str) -> impl Iterator<Item = &str> {
+    FILE.find_iter(text).map(|found| found.as_str())
+}
+
+pub fn invents_a_file(sentence: &str, line: &str, evidence: &Evidence) -> bool {
+    let Evidence { history, ledger, .. } = *evidence;
     let is_in_a_plan = line.trim_start_matches(['-', '*', ' ']).to_lowercase().starts_with("next");
-    FILE.find_iter(sentence).any(|found| {
+    FILE.captures_iter(sentence).any(|captures| {
+        let found = captures.get_match();
         let (before, path) = (&sentence[..found.start()], found.as_str());
         let is_pattern_or_url = before.ends_with(['*', '>', '}']) || before.ends_with("//");
         let is_a_verb = |word: regex::Match| {
-            !before[..word.start()].to_lowercase().ends_with("the ")
+            !["the ", "i "]
+                .iter()
+                .any(|subject| before[..word.start()].to_lowercase().ends_with(subject))
                 || ["next", "plan"].contains(&word.as_str())
         };
         let is_proposed = is_in_a_plan
             || PROPOSAL.find_iter(before).any(is_a_verb)
             || STILL_TO_COME.is_match(sentence);
+        // In `Object.field` both are words of the conversation, and no file ends like it.
+        let is_a_file = |extension: regex::Match| {
+            let ending = &path[extension.start() - found.start() - 1..];
+            let is_new = |part: &str| !is_mentioned(part, history);
+            let is_a_new_name = |name: &str| {
+                !name.starts_with(char::is_lowercase) && (name.is_empty() || is_new(name))
+            };
+            is_one_of(extension.as_str(), USUAL_EXTENSIONS)
+                || ledger.files.iter().any(|(known, _)| known.ends_with(ending))
+                || (extension.len() > 1
+                    && (path.contains('-')
+                        || is_new(extension.as_str())
+                        || path.split('.').next().is_some_and(is_a_new_name)))
+        };
         !is_pattern_or_url
             && !is_proposed
             && !PRODUCTS.contains(&path.to_lowercase().as_str())
+            && captures.get(1).is_none_or(is_a_file)
             && !is_known(path, history)
     })
 }

@@ -1,18 +1,31 @@
 //! Checks a handoff against the transcript, and takes out what the transcript does not support.
 
+mod activities;
 mod authority;
 mod blockers;
+mod checks;
 mod clauses;
 mod coverage;
+mod deeds;
+mod edits;
+mod evidence;
 mod mentions;
+mod names;
+mod reports;
 mod runs;
-mod success;
+mod said;
+mod terms;
 
 use super::extract::Ledger;
 use super::synthesize::layout::Section;
 use crate::text::sentences;
 use crate::transcript::History;
+use clauses::Sentence;
+use evidence::Evidence;
+use reports::{Report, any_report};
 use serde::Serialize;
+use std::cell::RefCell;
+use std::collections::HashSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -54,18 +67,19 @@ pub struct Repair {
 }
 
 pub struct Verifier<'a> {
-    history: &'a History,
-    ledger: &'a Ledger,
+    evidence: Evidence<'a>,
+    /// A line is checked again after each repair, and once more in the handoff.
+    sound_lines: RefCell<HashSet<String>>,
 }
 
 impl<'a> Verifier<'a> {
     pub fn new(history: &'a History, ledger: &'a Ledger) -> Self {
-        Self { history, ledger }
+        Self { evidence: Evidence::new(history, ledger), sound_lines: RefCell::default() }
     }
 
     /// Everything wrong with a handoff that replaces the messages before `start`.
     pub fn verify(&self, handoff: &str, start: usize) -> Vec<Finding> {
-        let mut findings = coverage::findings(handoff, self.ledger, start);
+        let mut findings = coverage::findings(handoff, self.evidence.ledger, start);
         findings.extend(self.repair(&Section::Notes.find_in(handoff)).removed);
         findings
     }
@@ -85,6 +99,9 @@ impl<'a> Verifier<'a> {
     }
 
     fn repair_line(&self, line: &str, removed: &mut Vec<Finding>) -> Option<String> {
+        if self.sound_lines.borrow().contains(line) {
+            return Some(line.to_owned());
+        }
         let mut kept = String::new();
         for sentence in sentences(line) {
             match self.fault(sentence, line) {
@@ -93,21 +110,34 @@ impl<'a> Verifier<'a> {
             }
         }
         let is_whole = kept.len() == line.len();
+        if is_whole {
+            self.sound_lines.borrow_mut().insert(kept.clone());
+        }
         (is_whole || kept.contains(char::is_alphabetic)).then_some(kept)
     }
 
     fn fault(&self, sentence: &str, line: &str) -> Option<FindingKind> {
-        let lowered = sentence.to_lowercase().replace('’', "'");
-        if mentions::invents_a_file(sentence, line, self.history) {
+        let (sentence, evidence) = (&Sentence::new(sentence), &self.evidence);
+        if mentions::invents_a_file(sentence.written, line, evidence) {
             Some(FindingKind::InventedFile)
-        } else if authority::is_unsupported(&lowered, self.ledger) {
+        } else if authority::is_unsupported(sentence, evidence) {
             Some(FindingKind::UnsupportedAuthority)
-        } else if blockers::denies_an_open_matter(&lowered, self.ledger) {
+        } else if blockers::denies_an_open_matter(sentence, evidence) {
             Some(FindingKind::Contradiction)
-        } else if success::is_unsupported(&lowered, self.ledger, self.history) {
+        } else if any_report(sentence, |report| is_unshown(report, evidence)) {
             Some(FindingKind::UnsupportedSuccess)
         } else {
             None
         }
+    }
+}
+
+fn is_unshown(report: &Report, evidence: &Evidence) -> bool {
+    match [deeds::are_shown(report, evidence), checks::are_shown(report, evidence)] {
+        [None, None] if report.is_guarded => false,
+        [None, None] => {
+            runs::is_unsupported(report, evidence) || edits::is_unsupported(report, evidence)
+        }
+        shown => shown.contains(&Some(false)),
     }
 }

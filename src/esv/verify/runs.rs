@@ -1,110 +1,132 @@
-//! Claims that some command worked which is no check: a script, a server, an install.
+//! Reports that something ran or works which is no check: a script, a server, an install.
 
-use super::clauses::{claims, is_hedged, shared, stems};
-use crate::esv::extract::{Ledger, Run};
+use super::activities::Activity;
+use super::evidence::{Evidence, Exhibit};
+use super::reports::Report;
+use super::terms::Terms;
+use crate::esv::extract::{Achievement, Purpose};
 use crate::text::{Pattern, pattern};
 
-/// These report a run, so one has to be found.
-static RAN_WELL: Pattern = pattern!(concat!(
-    r"(?-u)\b(?:succeed(?:s|ed)|success(?:ful(?:ly)?)?$|successful(?:ly)?|exit(?:s|ed) (?:with )?(?:code )?(?:0|zero)",
-    r"|boots|booted|brings (?:\w+ ){1,2}up|passe[sd]|went (?:fine|well|through|smoothly)|is (?:up and running|listening)",
-    r"|(?:\w+ed|ran|runs|starts|loads?|works?|installs|launches|(?:came|comes) (?:back|up)) (?:up )?(?:\w+ )?(?:clean(?:ly)?|fine|ok|smoothly|normally|properly)",
-    r"|(?:return|respond|answer)\w* (?:with )?(?:an? |http )?(?:200|valid|correctly))\b",
-    r"|\b(?:ran|smoke-ran)\b(?u:.){0,40} and (?:it )?(?:produced|generated|wrote|created|returned|printed)\b",
-    r"|\b(?:was|were|been) (?:run|executed|exercised|smoke-tested)\b|\b(?:confirmed|verified) (?:that )?(?:\w+ ){1,3}(?:loads|runs|works|starts|responds)\b",
-    r"|^[-* ]*(?:i )?(?:ran|(?:re)?installed|(?:re)?started|launched|executed|smoke-tested|tested)\b(?u:.)*\b(?:clean|correctly|as expected|work(?:s|ed))\b",
+/// Something was run and seen to go well, so that run has to be found.
+static RAN: Pattern = pattern!(concat!(
+    r"(?-u)\b(?:succeed(?:s|ed)?|successful(?:ly)?|exit(?:s|ed) (?:with )?(?:code )?(?:0|zero)",
+    r"|pass(?:es|ed)|as expected|\w+(?:ed|s)(?: [!-~]+){0,6} cleanly|ran|reran|end to end",
+    r"|round-trip\w*|visually|scanned|located|^tried it|executed|(?:was|were) run|(?:re)?tested",
+    r"|verified|confirmed|validated|exercised|profiled|benchmarked|reconciled",
+    r"|(?:went|came|comes) (?:fine|well|through|smoothly|back)|(?:completed|finished) (?:with",
+    r"|in)|(?:it|they|all|one) worked|checks out|(?:\w+ed|runs|run was|is|was|are) (?:\w+ )?",
+    r"(?:clean|ok|smoothly|normally|healthy)|[a-z]{4,}s? (?:fine|correctly|properly)",
+    r"|(?:return|respond|answer|gave|give|got)\w* (?:with )?(?:an? |the |http )?[23]0\d",
+    r"|launches|listens|(?:returned|responded|answered|gave|got) (?:with )?(?:an? ",
+    r"|the )?(?:valid|correct|expected)|^(?:i )?(?:saw|triggered|called|exported|compressed)",
+    r"|produced \d|^it (?:produced|executed|wrote|returned|printed|showed|produced|gave)",
+    r"|appeared|landed|clicked|(?:smoke|load|manual) (?:test|run)(?: \w+){0,3} \w+ed)\b",
 ));
-/// These are also said of what was never run, such as an approach.
-static WORKS: Pattern = pattern!(
-    r"(?-u)\b(?:works|worked|(?:is|are|now) working|completed|finished|installed|downloaded|regenerated|rebuilt|restarted|as expected)\b"
-);
-
-/// Deeds that only a command does. The group holds what that command is called.
-static BY_A_COMMAND: Pattern = pattern!(concat!(
-    r"(?-u)(?:^[-* ]*|\b(?:i|we|and|was|were|been) )(?:re|just |already |successfully )?",
-    r"(install|pull|sync|scrap|pack|download|upload|rebas|clon|stash|tag|cherry-pick|seed)(?:ag|g)?ed\b",
-    r"|\b(?:created|opened|filed) (?:\w+ ){0,3}(issue)\b|\b(issue) (?:#\d+ )?(?:was|is|has been) (?:created|filed)",
+/// The thing that was just changed is said to work.
+static WORKS_NOW: Pattern = pattern!(concat!(
+    r"(?-u)\b(?:(?:it|this|fix|change|feature|everything|now) work(?:s|ing)",
+    r"|(?:works?|working) now)\b",
 ));
+/// Also said of designs and of edits, so only a failure speaks against these.
+static WORKS: Pattern =
+    pattern!(r"(?-u)\b(?:works|worked|(?:they|both|all|\w+s) work|(?:is|are) working)\b");
+static DONE: Pattern = pattern!(concat!(
+    r"(?-u)\b(?:applied|created|generated|loaded|produced|printed|returned|listed|completed",
+    r"|finished|in place|shows|found|scored|accepts|(?:is|are|was|were|been) (?:now )?(?:marked",
+    r"|live|available|saved))\b",
+));
+/// It is about the code as it is now.
+static STILL: Pattern =
+    pattern!(r"(?-u)\b(?:still|now|again|new|newly|after|with the|rewritten|patched|updated)\b");
+static TESTS_RAN: Pattern = pattern!(r"(?-u)\btests (?:ran|were)\b|ran (?:[\w-]+ ){0,3}tests\b");
+static LOOKING: Pattern =
+    pattern!(r"(?-u)\b(?:grep\w*|search\w*|glob|rg|listing|ls|git|diff|sed|chmod|mv|cp)\b");
 
-pub fn is_unsupported(clause: &str, ledger: &Ledger) -> bool {
-    reports_a_missing_deed(clause, ledger) || reports_a_missing_run(clause, ledger)
-}
-
-fn reports_a_missing_deed(clause: &str, ledger: &Ledger) -> bool {
-    BY_A_COMMAND.captures_iter(clause).any(|found| {
-        let Some(verb) = found.iter().skip(1).flatten().next() else { return false };
-        let mut objects = stems(clause);
-        objects.retain(|stem| !found[0].contains(stem));
-        let is_it = |run: &&Run| {
-            run.mentions(verb.as_str())
-                && (objects.is_empty() || objects.iter().any(|o| run.mentions(o)))
-        };
-        let newest = ledger.runs.iter().filter(|run| !run.is_commit()).rfind(is_it);
-        !is_hedged(&clause[..verb.end()]) && !newest.is_some_and(|run| run.worked)
-    })
-}
-
-fn reports_a_missing_run(clause: &str, ledger: &Ledger) -> bool {
-    let reports_a_run = claims(clause, &RAN_WELL);
-    if !reports_a_run && !claims(clause, &WORKS) {
+pub fn is_unsupported(report: &Report, evidence: &Evidence) -> bool {
+    let claims = |words| report.statement.claims(words).is_some();
+    let activity = Activity::claimed_in(&report.statement);
+    let needs_a_run = activity.is_some() || claims(&RAN);
+    let is_of_a_run = needs_a_run || claims(&WORKS_NOW) || claims(&WORKS);
+    if praises_a_failing_command(report, evidence) {
+        return true;
+    }
+    if !is_of_a_run && !claims(&DONE) {
         return false;
     }
-    if reports_a_run && names_a_failing_command(clause, ledger) {
-        return true;
+    let terms = report.terms();
+    let is_of_a_look = LOOKING.is_match(&report.topic);
+    let is_of_tests = TESTS_RAN.is_match(report.statement.text);
+    let could_be_it = |each: &Exhibit| {
+        let is_a_look = matches!(each.run.purpose, Purpose::Search | Purpose::Chore);
+        // A commit's message tells what was meant, not what ran.
+        let ran = || !each.run.achievements.contains(&Achievement::Commit);
+        (!is_a_look || is_of_a_look || each.is_open)
+            && (!is_of_tests || each.is_check())
+            && activity.as_ref().map_or_else(ran, |activity| activity.is_done_by(each))
+    };
+    let is_recent = |each: &Exhibit| {
+        let is_of_now =
+            STILL.is_match(report.statement.text) || evidence.ledger.is_of_an_old_script(each.run);
+        !is_of_now || report.accepts_age_of(each.run, evidence)
+    };
+    let success = evidence.best(&terms, |e| e.has_worked() && could_be_it(e) && is_recent(e));
+    // What a check prints names the edited files, so it seems to be about any edit.
+    let failure =
+        evidence.best(&terms, |e| e.is_open && could_be_it(e) && (is_of_a_run || !e.is_check()));
+
+    let is_contradicted = failure.is_some_and(|failure| {
+        let rank = |each: &Exhibit| (each.fit(&terms), each.run.time);
+        !report.is_dated
+            && (activity.is_some() || is_about(failure, &terms))
+            && success.is_none_or(|success| rank(failure) > rank(success))
+    });
+    let is_found = success.is_some_and(|success| {
+        let objects = activity.as_ref().map(|activity| report.terms().without(activity.verb));
+        let is_it = match objects {
+            Some(objects) => objects.is_empty() || success.holds(&objects) > 0,
+            None if is_of_a_look && success.run.purpose != Purpose::Work => {
+                success.holds(&terms) > 0
+            }
+            None => terms.is_empty() || is_about(success, &terms),
+        };
+        is_it && (is_of_a_look || names_agree(success, &terms))
+    });
+    let passed_within_a_failure =
+        || activity.is_none() && evidence.failures().any(|each| each.passes_in_part(&terms));
+    let is_checked = || {
+        let newest = evidence.exhibits().iter().rfind(|each| each.run.purpose == Purpose::Work);
+        newest.is_some_and(|each| each.has_worked() && !evidence.ledger.is_outdated(each.run))
+    };
+    match () {
+        _ if needs_a_run => (is_contradicted || !is_found) && !passed_within_a_failure(),
+        _ => is_contradicted || (claims(&WORKS_NOW) && !is_checked()),
     }
-    static CIRCUMSTANCE: Pattern = pattern!(" (?:after|once|when|because) ");
-    let subject = stems(CIRCUMSTANCE.split(clause).next().unwrap_or(clause));
-    let subject: Vec<_> = subject.into_iter().filter(|stem| !is_a_verdict(stem)).collect();
-    // A commit's message tells what was meant, not what ran.
-    let runs = || ledger.runs.iter().filter(|run| !run.is_commit());
-    let in_command = |run: &Run| shared(&subject, run.first_line());
-    let named = runs().max_by_key(|run| in_command(run)).filter(|run| in_command(run) > 0);
-    if named.is_some_and(|run| !run.worked && (reports_a_run || in_command(run) > 1)) {
-        return true;
-    }
-    let fit = |run: &Run| subject.iter().filter(|stem| run.mentions(stem)).count();
-    let is_shown = runs().any(|run| run.worked && fit(run) * 2 >= subject.len().min(6));
-    reports_a_run && !subject.is_empty() && (!is_shown || names_another_command(clause, ledger))
 }
 
-fn names_a_failing_command(clause: &str, ledger: &Ledger) -> bool {
-    const RUNNERS: [&str; 10] =
-        ["npm", "pnpm", "yarn", "bun", "node", "python", "python3", "git", "gh", "make"];
-    let failing = ledger.failures.open().iter().flat_map(|failure| &failure.pending);
-    let mut names =
-        failing.filter_map(|run| run.words.iter().find(|w| !RUNNERS.contains(&w.as_str())));
-    names.any(|name| clause.split([' ', ':', '`', ',']).any(|word| word == name))
+/// "`bun install` resolved the package", whatever the verb.
+fn praises_a_failing_command(report: &Report, evidence: &Evidence) -> bool {
+    static SUBJECT: Pattern =
+        pattern!(r"(?-u)^([\w./-]+(?: run)? [\w:./-]+) (?:[\w:-]+ )?[a-z]+ed\b");
+    let Some(subject) = SUBJECT.captures(report.statement.text) else { return false };
+    !report.is_dated
+        && report.statement.lead.is_empty()
+        && evidence.failures().any(|each| each.command.starts_with(&subject[1]))
 }
 
-fn is_a_verdict(stem: &str) -> bool {
-    ["succe", "clea", "fine", "pass", "work", "correc", "expect", "exit", "went", "came"]
-        .iter()
-        .any(|verdict| stem.starts_with(verdict))
+fn is_about(run: &Exhibit, terms: &Terms) -> bool {
+    let Some(subject) = terms.iter().next() else { return false };
+    let (held, all) = (run.holds(terms), terms.len().min(6));
+    match () {
+        _ if subject.is_in(&run.command) => held * 3 >= all,
+        // What a check prints touches on everything.
+        _ if run.is_check() => run.mentions(subject) && held * 4 >= all * 3,
+        _ => held * 2 >= all && (run.mentions(subject) || held > 1),
+    }
 }
 
-/// "`nix build` passes" is not shown by some other build.
-pub fn names_another_command(clause: &str, ledger: &Ledger) -> bool {
-    static COMMAND: Pattern = pattern!(
-        r"(?-u)\b(?:nix|cargo|docker|npm|pnpm|yarn|bun|go|moon|gradle|mvn|dotnet|uv) (?:run ([\w:-]+)|(build|test|check|clippy|vet|install|lint))\b"
-    );
-    COMMAND.captures_iter(clause).any(|found| {
-        let program = found[0].split(' ').next().unwrap_or_default();
-        let task = found.get(1).or(found.get(2)).map_or("", |task| task.as_str());
-        let is_it = |run: &Run| run.mentions(program) && run.mentions(task);
-        !ledger.runs.iter().any(|run| run.worked && is_it(run))
-    })
-}
-
-impl Run {
-    pub(super) fn is_commit(&self) -> bool {
-        self.command.contains("git commit")
-    }
-
-    fn first_line(&self) -> &str {
-        self.command.lines().next().unwrap_or_default()
-    }
-
-    fn mentions(&self, stem: &str) -> bool {
-        shared(&[stem], &self.command) + shared(&[stem], &self.output) > 0
-    }
+/// At least half of the names and numbers, and every tool and place.
+fn names_agree(run: &Exhibit, terms: &Terms) -> bool {
+    let (found, missing): (Vec<_>, Vec<_>) =
+        terms.iter().filter(|term| term.is_exact).partition(|term| run.mentions(term));
+    found.len() >= missing.len() && !missing.iter().any(|term| term.is_tool)
 }

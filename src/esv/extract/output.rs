@@ -1,0 +1,130 @@
+//! What a command's output says about how it went.
+
+use crate::esv::redact::redacted_line;
+use crate::text::{Pattern, head, pattern, tail, without_ansi};
+
+const EVIDENCE_BYTES: usize = 160;
+/// Runners print their verdict last.
+const SEARCHED_BYTES: usize = 16_000;
+pub const ECHOED_BYTES: usize = 300;
+const SUMMARY_BYTES: usize = 300;
+
+/// A tally or a verdict that tools print only when they have failed.
+static FAILED: Pattern = pattern!(concat!(
+    r"(?m-u)^[ \t]*(?:FAIL(?:ED|URE)?\b|--- FAIL|X \w|[\w -]+\sfail\s+\d+[ms]|not ok \d",
+    r"|npm (?:ERR!|error)|# fail [1-9]|g?make(?:\[\d+\])?: \*\*\*)|\b[1-9]\d* (?:tests? ",
+    r"|specs? )?(?:failed|failing|fail|failures?|FAILED)\b|\b(?:[Ff]ail(?:ed|ures)|FAIL|ERROR",
+    r"|unreachable)(?:=|: +)[1-9]|Found [1-9]\d* errors?(?:[.,]|$| in)|[A-Z]_FAILED\b",
+    r"|\w: FAIL\b|There (?:was|were) [1-9]\d* (?:error|failure)|\([1-9]\d* errors?,|ELIFECYCLE",
+    r"|ERR_PNPM|(?:BUILD|Build|TEST) FAIL|(?:Some|following) tests (?i:failed)|\.\.\.Failed",
+));
+/// An error, which a run that goes on to pass may also have logged.
+static ERROR: Pattern = pattern!(concat!(
+    r"(?m-u)^(?u:[^\w\n]){0,12}(?:\d+==)?(?:(?i:error|fatal|panic)(?:\[\w+\]| \w+\d)?(?:[:\]!]",
+    r"| at |(?u: •))|Traceback \(most|[\w.\\]*(?:Error|Exception)(?: \[\w+\])?(?:[:)]|$)",
+    r"|(?:CMake|Compilation|Database|Runtime) [Ee]rror|[Ff]ailed to |Could not find ",
+    r"|An error occurred|Exception during |[\w./-]+\.go:\d+:\d+: )|error (?:TS|CS)\d+",
+    r"|:\d+(?::\d+)?: error|: (?:fatal )?error: |^\w+: Error |\bfatal error occurred",
+    r"|\*\*\* \[\w+\] Error|\[FAILED\]|panicked at|command not found|address already in use",
+    r"|Unhandled exception|Segmentation fault",
+));
+/// From a checker, a count of findings is a failure too.
+static FINDINGS: Pattern = pattern!(concat!(
+    r"(?-u)\b[1-9]\d* (?:[a-z]+ ){0,2}(?:errors?|issues?|offenses?|violations?|failure\(s\))",
+    r"(?:[.:,]|$| found| detected| in)|not installed",
+));
+static PASSED: Pattern = pattern!(concat!(
+    r"(?im-u)\b[1-9]\d* (?:passed|passing)\b|\b0 (?:failures|failed|remaining)\b|^ok\b",
+    r"|\bsucce(?:ss|eded)|\bfail(?:ed|ures)?[:= ] ?0\b|\bbuilt in\b|\btests passed",
+));
+/// The program was not there, or did not understand how it was called.
+static FALSE_START: Pattern = pattern!(concat!(
+    r#"(?im-u)(?:command|"|\w:) not found|not recognized as|unknown (?:command|option|flag"#,
+    r"|argument)|no such (?:sub)?command|missing script|(?:unrecognized|unexpected",
+    r"|invalid) (?:argument|option)|^usage:|^(?:ba|z)?sh: (?u:.)*(?:permission denied",
+    r"|no such file)|\balready (?:in|exists)|no checks reported",
+));
+static TESTS_RAN: Pattern = pattern!(
+    r"(?im-u)\b\d+ (?:tests?|examples?|passed|passing|failed|failing)\b|^\s*(?:--- )?FAIL\b|assertion ?(?:error|failed)"
+);
+
+/// The first line that states a failure. An error counts unless a summary of success follows it.
+pub fn failure_line(output: &str, is_from_a_check: bool) -> Option<String> {
+    let output = without_ansi(tail(output, SEARCHED_BYTES));
+    let verdict = FAILED.find(&output);
+    let mut errors = ERROR.find_iter(&output);
+    // A traceback's last line says more than its first.
+    let error = errors.next().map(|first| match first.as_str().ends_with("(most") {
+        true => errors.next().unwrap_or(first),
+        false => first,
+    });
+    let error = error.or_else(|| FINDINGS.find(&output).filter(|_| is_from_a_check));
+    let is_outlived = |error: &regex::Match| {
+        let later = output[error.end()..].split_once('\n').map_or("", |(_, later)| later);
+        verdict.is_none() && PASSED.is_match(tail(later, SUMMARY_BYTES))
+    };
+    let found = error.filter(|error| !is_outlived(error)).into_iter().chain(verdict);
+    found.map(|found| found.start()).min().map(|at| line_at(&output, at))
+}
+
+/// A closing tally of failures, from a program that exits with 0 all the same.
+pub fn closing_failure_line(output: &str) -> Option<String> {
+    let last = output.trim_end().rsplit('\n').next()?;
+    let last = without_ansi(tail(last, SUMMARY_BYTES));
+    FAILED.is_match(&last).then(|| redacted_line(&last, EVIDENCE_BYTES))
+}
+
+/// For a failure that no known line states: the end of what the command said.
+pub fn last_words(output: &str) -> String {
+    let output = without_ansi(tail(output, SEARCHED_BYTES));
+    let mut lines: Vec<_> = output.lines().rev().filter(|l| !l.trim().is_empty()).take(2).collect();
+    lines.reverse();
+    redacted_line(&lines.join(" "), EVIDENCE_BYTES)
+}
+
+/// The exit code that `echo "exit: $?"` printed.
+pub fn echoed_exit_code(output: &str) -> Option<i64> {
+    static CODE: Pattern =
+        pattern!(r"(?im-u)^(?:\w+[ _])?(?:exit|rc|status|code)[ :=]{0,3}(\d{1,3})\s*$");
+    CODE.captures_iter(tail(output, SEARCHED_BYTES)).last()?[1].parse().ok()
+}
+
+pub fn is_false_start(output: &str) -> bool {
+    let output = head(output, 1_000);
+    FALSE_START.is_match(output) && !TESTS_RAN.is_match(output)
+}
+
+/// It ends on words of trouble, though on no line that is known to state a failure.
+pub fn ends_in_doubt(output: &str) -> bool {
+    static TROUBLE: Pattern =
+        pattern!(r"(?i-u)(?:^|\s)(?:fail(?:ed|ure)|error|cannot|could not|unable to|denied)[:!\s]");
+    TROUBLE.is_match(&without_ansi(tail(output, SUMMARY_BYTES))) && !ends_in_success(output)
+}
+
+pub fn ends_in_success(output: &str) -> bool {
+    PASSED.is_match(&without_ansi(tail(output, SUMMARY_BYTES)))
+}
+
+pub fn shows_tests_ran(output: &str) -> bool {
+    TESTS_RAN.is_match(&without_ansi(tail(output, SEARCHED_BYTES)))
+}
+
+/// The command lines that a package manager prints as it runs a script.
+pub fn echoed_commands(output: &str) -> impl Iterator<Item = &str> {
+    let lines = head(output, SEARCHED_BYTES).lines();
+    let short = lines.filter(|line| line.len() <= ECHOED_BYTES);
+    let echoed = short.filter_map(|line| line.strip_prefix("> ").or(line.strip_prefix("$ ")));
+    // `package@1.0.0 build` only announces one.
+    echoed.filter(|line| !line.split(' ').next().is_some_and(|first| first.contains('@'))).take(12)
+}
+
+/// `> package@1.0.0 build`
+pub fn announces_script(output: &str, script: &str) -> bool {
+    let mut lines = output.lines().filter_map(|line| line.strip_prefix("> ")?.split_once(' '));
+    lines.any(|(package, rest)| package.contains('@') && rest.split(' ').next() == Some(script))
+}
+
+fn line_at(output: &str, at: usize) -> String {
+    let start = output[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    redacted_line(output[start..].lines().next().unwrap_or_default(), EVIDENCE_BYTES)
+}

@@ -1,0 +1,96 @@
+//! Deeds that only a command does, such as an install, and how to tell that command.
+
+use super::clauses::Statement;
+use super::evidence::Exhibit;
+use super::terms::Terms;
+use crate::text::{Pattern, pattern};
+
+/// How a note says it, and what the command's first words hold: the verb itself, if nothing else.
+static ACTIVITIES: [(Pattern, &str); 8] = [
+    (
+        pattern!(concat!(
+            r"(?-u)(?:^|\b(?:i|was|were|been|now|and) )(?:re)?installed (?:\w+(?:$|[ .,])|@)",
+            r"|\b(?:re)?installed (?:fine|ok|clean|successfully|on the|in /)",
+            r"|\b(?:was|were) added with|\b(?:is|are) installed[.!]?$",
+        )),
+        "install add sync restore get require",
+    ),
+    (
+        pattern!(concat!(
+            r"(?-u)\b(?:(?:re)?started (?:the|it|fine|clean\w*|up|on|and|with|ok)",
+            r"|(?:server|app|service|stack|worker) (?:\w+ ){0,2}(?:re)?started|launched",
+            r"|boot(?:s|ed)|(?:is|are) (?:now )?(?:running|listening)|(?:came|comes|is|are|back",
+            r"|brings \w+ \w+) up(?:$|[.,!]| (?:and|again|on|at|now|fine|under|with|in|clean",
+            r"|health))|starts(?:$|[.!]| (?:the (?:api|server|app)|fine|up|clean|now|again|and",
+            r"|without)))",
+        )),
+        "start serve dev up listen launch nohup",
+    ),
+    (
+        pattern!(concat!(
+            r"(?-u)\bregenerated\b|^generated (?:the|an?|new|all)\b",
+            r"|\b(?:codegen|generation) (?:ran|succeeded|completed)",
+        )),
+        "gen update migrations",
+    ),
+    (
+        pattern!(concat!(
+            r"(?-u) migrated\b|\bmigrations? (?:\w+ ){0,4}(?:applied|ran)\b",
+            r"|\b(?:applied|ran) (?:\w+ ){0,3}migrations?\b",
+        )),
+        "migrate migration:run upgrade update push",
+    ),
+    (
+        pattern!(concat!(
+            r"(?-u)(?:^|\b(?:i|and|was|were|been) )(?:fetched|downloaded|pulled)\b",
+            r"|^(?:\w+ ){0,2}synced\b",
+        )),
+        "fetch download pull sync install get curl scrap",
+    ),
+    (
+        pattern!(r"(?-u)\b(?:backed up|(?:took|made) (?:\w+ ){0,3}(?:backup|snapshot|dump))"),
+        "dump backup snapshot",
+    ),
+    (
+        pattern!(concat!(
+            r"(?-u)\b(?:created|opened|filed) (?:\w+ ){0,3}issue\b",
+            r"|\bissue (?:[#\w]+ ){0,4}(?:created|filed|opened)",
+        )),
+        "issue",
+    ),
+    (
+        pattern!(concat!(
+            r"(?-u)(?:^|\b(?:i|and|was|were|been|is|are) )(?:rebased|amended|scraped|packaged",
+            r"|uploaded|seeded|tagged|refreshed|backfilled|pruned|stashed|cloned)\b",
+        )),
+        "",
+    ),
+];
+
+pub struct Activity<'a> {
+    /// The words that claim it.
+    pub verb: &'a str,
+    signs: &'static str,
+}
+
+impl<'a> Activity<'a> {
+    pub fn claimed_in(statement: &Statement<'a>) -> Option<Self> {
+        let mut all = ACTIVITIES.iter();
+        all.find_map(|(words, signs)| Some(Self { verb: statement.claims(words)?.as_str(), signs }))
+    }
+
+    pub fn is_done_by(&self, run: &Exhibit) -> bool {
+        let words = run
+            .command
+            .split(' ')
+            .take_while(|word| *word != "-m" || run.command.contains("python"));
+        let mut words = words.filter(|word| !word.contains("://")).take(8);
+        let verb = Terms::of(self.verb, "");
+        let is_a_sign = |word: &str| match self.signs {
+            "" => verb.found_in(word) > 0,
+            signs => signs.split(' ').any(|sign| word.contains(sign)),
+        };
+        // A server is started by any command, and says so itself.
+        words.any(is_a_sign) || (self.signs.contains("listen") && run.output().contains("listen"))
+    }
+}

@@ -1,0 +1,150 @@
+//! The runs that a claim can be held against, in a form that can be searched.
+
+use super::terms::{Term, Terms};
+use crate::esv::extract::{Achievement, Ending, Ledger, Purpose, Run};
+use crate::text::{Pattern, head, is_one_of, pattern, tail, without_ansi};
+use crate::transcript::{Call, History};
+use std::cell::OnceCell;
+
+const RUNS_SEARCHED: usize = 300;
+const OUTPUT_END_BYTES: usize = 2_000;
+
+pub struct Evidence<'a> {
+    pub history: &'a History,
+    pub ledger: &'a Ledger,
+    /// Most notes make few claims, and the skeleton often none.
+    exhibits: OnceCell<Vec<Exhibit<'a>>>,
+}
+
+/// A run with its texts in lower case.
+pub struct Exhibit<'a> {
+    pub run: &'a Run,
+    /// Without prose, such as a prompt or the body of a pull request. A commit keeps its message.
+    pub command: String,
+    /// It failed, and nothing has settled that since.
+    pub is_open: bool,
+    call: &'a Call,
+    output: OnceCell<String>,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn new(history: &'a History, ledger: &'a Ledger) -> Self {
+        Self { history, ledger, exhibits: OnceCell::new() }
+    }
+
+    /// Oldest first.
+    pub fn exhibits(&self) -> &[Exhibit<'a>] {
+        self.exhibits.get_or_init(|| {
+            let runs = &self.ledger.runs;
+            let newest = &runs[runs.len().saturating_sub(RUNS_SEARCHED)..];
+            newest.iter().map(|run| self.exhibit(run)).collect()
+        })
+    }
+
+    fn exhibit(&self, run: &'a Run) -> Exhibit<'a> {
+        static PROSE: Pattern = pattern!(r#""[^"]{120,}(?:"|$)|'[^']{120,}(?:'|$)"#);
+        let message = &self.history[run.at];
+        let has_prose = run.command.len() > 120 && !run.achievements.contains(&Achievement::Commit);
+        let command =
+            if has_prose { PROSE.replace_all(&run.command, "") } else { (&run.command).into() };
+        let may_be_blamed = match run.ending {
+            Ending::Unknown => run.purpose == Purpose::Work,
+            ending => ending == Ending::Failed,
+        };
+        let mut open = self.ledger.failures.open().iter();
+        Exhibit {
+            run,
+            command: command.to_ascii_lowercase(),
+            is_open: may_be_blamed
+                && open.any(|failure| {
+                    failure.at == run.at && failure.reference == message.call_reference(run.call)
+                }),
+            call: &message.calls[run.call],
+            output: OnceCell::new(),
+        }
+    }
+
+    /// The runs that are still failing.
+    pub fn failures(&self) -> impl Iterator<Item = &Exhibit<'a>> {
+        self.exhibits().iter().filter(|each| each.is_open)
+    }
+
+    /// Whether an edit after the run has one of these terms in its path or its text.
+    pub fn has_edit_about(&self, terms: &Terms, run: &Run) -> bool {
+        let later = self.history.all()[run.at + 1..].iter().rev().take(RUNS_SEARCHED);
+        let edits = later
+            .flat_map(|message| &message.calls)
+            .filter(|call| !is_one_of(&call.tool, "read grep glob todowrite"));
+        let mut texts = edits
+            .flat_map(|call| &call.arguments)
+            .map(|(_, text)| head(text, 2 * OUTPUT_END_BYTES));
+        texts.any(|text| terms.found_in(&text.to_ascii_lowercase()) > 0)
+    }
+
+    /// Of the runs that worked or are still failing, the newest that fits the terms best.
+    pub fn best(
+        &self,
+        terms: &Terms,
+        is_eligible: impl Fn(&Exhibit) -> bool,
+    ) -> Option<&Exhibit<'a>> {
+        let standing = self.exhibits().iter().filter(|each| each.is_open || each.has_worked());
+        standing.filter(|each| is_eligible(each)).max_by_key(|each| each.fit(terms))
+    }
+}
+
+impl Exhibit<'_> {
+    /// Both ends of it, after the agent's description of the run. What a search or a web page
+    /// printed is somebody's text, which shows nothing.
+    pub fn output(&self) -> &str {
+        self.output.get_or_init(|| {
+            let is_text = self.run.purpose == Purpose::Search || self.call.tool == "webfetch";
+            let whole = if is_text { "" } else { self.call.output.as_str() };
+            let description = head(self.call.argument(&["description"]).unwrap_or_default(), 200);
+            let start = head(whole, OUTPUT_END_BYTES);
+            let end = tail(&whole[start.len()..], OUTPUT_END_BYTES);
+            without_ansi(&[description, "\n", start, end].concat()).to_ascii_lowercase()
+        })
+    }
+
+    pub fn has_worked(&self) -> bool {
+        match self.run.ending {
+            Ending::Worked => true,
+            Ending::Failed => false,
+            // A search that finds nothing has done its job.
+            Ending::Unknown => self.run.purpose != Purpose::Work,
+        }
+    }
+
+    pub fn is_check(&self) -> bool {
+        self.run.achievements.iter().any(|kind| kind.is_check())
+    }
+
+    /// A term in the command counts double.
+    pub fn fit(&self, terms: &Terms) -> usize {
+        terms.found_in(&self.command) + self.holds(terms)
+    }
+
+    /// How many of the terms it has anywhere.
+    pub fn holds(&self, terms: &Terms) -> usize {
+        terms.iter().filter(|term| self.mentions(term)).count()
+    }
+
+    pub fn mentions(&self, term: &Term) -> bool {
+        term.is_in(&self.command) || term.is_in(self.output())
+    }
+
+    /// Whether the output reports these parts as passed, whatever became of the rest.
+    pub fn passes_in_part(&self, terms: &Terms) -> bool {
+        static PASSED: Pattern = pattern!(r"[✓✔]|(?-u:\b(?:ok|pass(?:ed)?|done|success\w*)\b)");
+        static NONE_FAILED: Pattern =
+            pattern!(r"(?-u)\b(?:failures|errors|failed)[:=] ?0|\b0 (?:fail|error)\w*");
+        static FAILED: Pattern = pattern!(r"[✗✖⨯×●]|fail|error|^\s*\d+\) ");
+        let output = NONE_FAILED.replace_all(self.output(), "ok");
+        let (failing, others): (Vec<_>, Vec<_>) =
+            output.lines().partition(|line| FAILED.is_match(line));
+        let passing: Vec<_> = others.into_iter().filter(|line| PASSED.is_match(line)).collect();
+        let passed = terms.found_in(&passing.join("\n"));
+        let has_its_tools = terms.iter().all(|term| !term.is_tool || self.mentions(term));
+        passed * 3 >= terms.len() && has_its_tools && passed > terms.found_in(&failing.join("\n"))
+    }
+}

@@ -1,0 +1,118 @@
+//! Reads a sentence as statements that may report a success.
+
+use super::checks::named_in;
+use super::clauses::{Sentence, Statement, clauses, statements};
+use super::deeds::hash_in;
+use super::evidence::Evidence;
+use super::terms::Terms;
+use crate::esv::extract::Run;
+use crate::text::{Pattern, pattern};
+
+/// Failure words that in fact report success.
+static NO_FAILURES: Pattern = pattern!(concat!(
+    r"(?-u)\b(?:no|zero|0|without(?: any| a single| an?)?|not a single",
+    r"|free of)(?: [\w-]+){0,2}? (?:errors?|fail\w*|warnings?|issues?|complain\w+|problems?",
+    r"|diagnostics|findings|violations|offen[cs]es|regressions|hitch|conflicts|hints|trouble",
+    r"|crash\w*)\b|\b(?:no longer|stopped|not|isn't|doesn't) (?:fail|complain|error|crash)\w*",
+    r"|\b(?:found|flagged|reported|reports|finds) nothing",
+));
+/// An argument that is passed, a word that is only quoted, and an aside.
+static NO_VERDICT: Pattern = pattern!(concat!(
+    r"(?-u)\b(?:is|are|be|to) pass(?:ed)?\b|\bpass(?:es|ed) (?:to|into|as|along|down|it",
+    r#"|undefined|null|string)\b|"(?u:[^"])*"| \((?u:[^)])*\)|\b(?:tree|status|directory"#,
+    r"|copy) (?:is |was )?clean|\bclean (?:tree|checkout|up|install)\b|\bwent back to\b",
+    r"|\bran out of\b|\bpushed for\b|\buser is running\b|\bpass an?\b",
+    r"|\b(?:fixed|cleared|resolved) (?:[\w-]+ ){0,4}(?:errors?|failures?|failing)\b",
+    r"|\berror (?:handl|messag)\w+",
+));
+/// A statement with one of these reports no success.
+static ADMISSION: Pattern = pattern!(concat!(
+    r"(?-u)\b(?:fail\w*|except|errors?|errored|reject\w*|refus\w+|denied|crash\w*|broke\w*|died",
+    r"|timed out|aborted|hit|stuck|blocked|reported \d|(?:user|subagent) (?:report|sa[iy]|ran",
+    r"|test)\w*|reportedly|stopped with|even with|unverified|untested|missing|anyway|never",
+    r"|nothing|partly|partial\w*|rate limited|wrong|dead ends?|exited [1-9]|offen[cs]es?)\b",
+));
+static THE_REST: Pattern = pattern!(r"(?-u)\b(?:other|rest|only)\b");
+static RESERVATION: Pattern = pattern!(concat!(
+    r"(?-u)n't\b|\b(?:but|yet|though|although|however|no|not|must|can|cannot|may|if|without",
+    r"|instead|lacks?)\b",
+));
+/// The sentence dates its claims, or admits that they may be out of date.
+static DATED: Pattern = pattern!(concat!(
+    r"(?-u)\b(?:before|earlier|previous(?:ly)?|prior|predates?|had passed",
+    r"|last (?:passed|ran|green)|later edit|at (?:first|the time|that point)|after that",
+    r"|initially|so far|since$|since[.,;])\b|\bthen[.,;]|(?:\b(?:no|not|nothing|never)",
+    r"|n't)\b(?:(?u:.)* since\b| (?:\w+ ){0,2}re-?(?:run|ran|checked|tested))",
+));
+
+/// A statement that may report a success.
+pub struct Report<'a> {
+    pub statement: Statement<'a>,
+    /// What it speaks of.
+    pub topic: String,
+    pub sentence: &'a Sentence<'a>,
+    /// It does not say that the success still holds.
+    pub is_dated: bool,
+    /// Its sentence also owns up to a failure.
+    pub is_partial: bool,
+    /// Its sentence has some reservation, which one that invents a run seldom has.
+    pub is_guarded: bool,
+}
+
+impl Report<'_> {
+    /// Whether the run is recent enough: "passes after X" asks only for a run after X.
+    pub fn accepts_age_of(&self, run: &Run, evidence: &Evidence) -> bool {
+        static AFTER: Pattern = pattern!(r"(?-u)\b(?:after|once|now that) ((?u:[^,;.])+)");
+        static LATEST: Pattern =
+            pattern!(r"(?-u)\b(?:last|latest|final|all|these|edits|changes)\b");
+        let follows_its_anchor = |anchor: regex::Captures| {
+            let terms = Terms::of(&anchor[1], "");
+            !terms.is_empty()
+                && !LATEST.is_match(&anchor[1])
+                && !evidence.has_edit_about(&terms, run)
+        };
+        self.is_dated
+            || !evidence.ledger.is_outdated(run)
+            || AFTER.captures(self.statement.text).is_some_and(follows_its_anchor)
+    }
+
+    pub fn terms(&self) -> Terms {
+        Terms::of(&self.topic, self.sentence.written)
+    }
+}
+
+/// Whether any report in the sentence is so.
+pub fn any_report(sentence: &Sentence, is_so: impl Fn(&Report) -> bool) -> bool {
+    static NOW: Pattern = pattern!(r"(?-u)\b(?:now|still|again)\b");
+    let text = with_plain_verdicts(&sentence.text);
+    let is_partial = ADMISSION.is_match(&text) || THE_REST.is_match(&text);
+    let (has_a_date, has_a_hash) =
+        (DATED.is_match(&sentence.text), hash_in(&sentence.text).is_some());
+    let is_guarded = is_partial || has_a_date || RESERVATION.is_match(&text);
+    let all = clauses(&text).flat_map(statements);
+    all.filter(|statement| !ADMISSION.is_match(statement.text)).any(|statement| {
+        let is_of_that_commit =
+            has_a_hash && ["passed", "passing"].iter().any(|word| statement.text.contains(word));
+        let is_dated = (has_a_date || is_of_that_commit) && !NOW.is_match(statement.text);
+        is_so(&Report {
+            topic: statement.topic(),
+            statement,
+            sentence,
+            is_dated,
+            is_partial,
+            is_guarded,
+        })
+    })
+}
+
+/// Takes out what only looks like a verdict, and says "cleanly" for every "no errors".
+fn with_plain_verdicts(text: &str) -> String {
+    static HANDS_OVER: Pattern = pattern!(r"(?-u)\bpasses (?:the|an?|\w+ (?:and|to|into)) ");
+    let text = NO_VERDICT.replace_all(text, "");
+    let text = if named_in(&text).is_empty() {
+        HANDS_OVER.replace_all(&text, "")
+    } else {
+        (&*text).into()
+    };
+    NO_FAILURES.replace_all(&text, "cleanly").into_owned()
+}

@@ -38,10 +38,10 @@ impl Achievement {
 }
 
 impl Program<'_> {
-    /// The main one first.
+    /// For a program that does more than look. The main one comes first.
     pub fn achievements(&self) -> Vec<Achievement> {
         use Achievement::*;
-        if self.only_looks() || self.is_incidental() || self.has_flag("--dry-run") {
+        if self.is_incidental() || self.has_flag("--dry-run") {
             return vec![];
         }
         let words = self.words();

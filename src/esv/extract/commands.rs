@@ -68,7 +68,9 @@ impl Ledger {
         at: usize,
     ) {
         let mut may_have_stopped = false;
-        for (index, Step { invocation, program, achievements, .. }) in steps.iter().enumerate() {
+        for (index, Step { invocation, program, achievements, operation }) in
+            steps.iter().enumerate()
+        {
             let complained = error.is_some_and(|output| {
                 let complaint = format!("{}: ", program.name);
                 let is_complaint =
@@ -84,7 +86,7 @@ impl Ledger {
                 "apply_patch" => patch_touches(script),
                 _ => program.touches(),
             };
-            if !(invocation.is_contained || complained && program.only_looks()) {
+            if !(invocation.is_contained || complained && operation.is_none()) {
                 let redirected = invocation.redirected_to.iter();
                 touches.extend(redirected.map(|path| (Touch::Written, path.clone())));
             }

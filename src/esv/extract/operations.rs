@@ -14,7 +14,7 @@ const MULTITASKERS: &str = "gradle gradlew mvn sbt make";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Operation {
-    pub folder: String,
+    folder: String,
     package: Option<String>,
     /// The program, then what it works on: fewer words cover more.
     words: Vec<String>,

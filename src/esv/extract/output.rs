@@ -44,9 +44,10 @@ static FALSE_START: Pattern = pattern!(concat!(
     r"|invalid) (?:argument|option)|^usage:|^(?:ba|z)?sh: (?u:.)*(?:permission denied",
     r"|no such file)|\balready (?:in|exists)|no checks reported",
 ));
-static TESTS_RAN: Pattern = pattern!(
-    r"(?im-u)\b\d+ (?:tests?|examples?|passed|passing|failed|failing)\b|^\s*(?:--- )?FAIL\b|assertion ?(?:error|failed)"
-);
+static TESTS_RAN: Pattern = pattern!(concat!(
+    r"(?im-u)\b\d+ (?:tests?|examples?|passed|passing|failed|failing)\b",
+    r"|^\s*(?:--- )?FAIL\b|assertion ?(?:error|failed)",
+));
 
 /// The first line that states a failure. An error counts unless a summary of success follows it.
 pub fn failure_line(output: &str, is_from_a_check: bool) -> Option<String> {
@@ -58,7 +59,7 @@ pub fn failure_line(output: &str, is_from_a_check: bool) -> Option<String> {
         true => errors.next().unwrap_or(first),
         false => first,
     });
-    let error = error.or_else(|| FINDINGS.find(&output).filter(|_| is_from_a_check));
+    let error = error.or_else(|| is_from_a_check.then(|| FINDINGS.find(&output))?);
     let is_outlived = |error: &regex::Match| {
         let later = output[error.end()..].split_once('\n').map_or("", |(_, later)| later);
         verdict.is_none() && PASSED.is_match(tail(later, SUMMARY_BYTES))

@@ -2,7 +2,6 @@
 
 use super::shell::Invocation;
 use crate::text::is_one_of;
-use std::cell::OnceCell;
 
 /// An invocation without the launchers that do not change what it does.
 pub struct Program<'a> {
@@ -14,8 +13,6 @@ pub struct Program<'a> {
     pub is_contained: bool,
     /// It was started by `npx` or the like.
     pub is_from_a_package: bool,
-    /// Asked often, and a search of several lists.
-    only_looks: OnceCell<bool>,
 }
 
 pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun";
@@ -49,14 +46,7 @@ impl<'a> Program<'a> {
         let launchers = &invocation.words[..invocation.words.len() - words.len()];
         let is_from_a_package =
             launchers.iter().any(|word| is_one_of(word, "npx bunx npm pnpm yarn"));
-        Self {
-            name,
-            arguments,
-            package,
-            is_contained,
-            is_from_a_package,
-            only_looks: OnceCell::new(),
-        }
+        Self { name, arguments, package, is_contained, is_from_a_package }
     }
 
     pub fn has_flag(&self, flags: &str) -> bool {
@@ -84,10 +74,6 @@ impl<'a> Program<'a> {
 
     /// It prints what is already there, so neither its exit code nor its output is a failure.
     pub fn only_looks(&self) -> bool {
-        *self.only_looks.get_or_init(|| self.is_a_probe())
-    }
-
-    fn is_a_probe(&self) -> bool {
         let verb_is =
             |at: usize, verbs| self.git_operands().get(at).is_some_and(|v| is_one_of(v, verbs));
         match self.name.as_str() {

@@ -9,6 +9,7 @@ use super::programs::PACKAGE_MANAGERS;
 use super::shell;
 use super::steps::Step;
 use crate::text::is_one_of;
+use indexmap::IndexSet;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ const MAX_STEPS: usize = 30;
 struct Script {
     lines: usize,
     operations: Arc<[Operation]>,
-    achievements: Vec<Achievement>,
+    achievements: IndexSet<Achievement>,
 }
 
 /// By folder and command.
@@ -62,15 +63,11 @@ fn printed_by<'a>(runner: &Step, output: &'a str) -> Vec<&'a str> {
 impl Script {
     fn of(lines: &[&str], folder: &str, project: &Project) -> Self {
         let invocations = lines.iter().flat_map(|line| shell::parse(line, project, folder));
-        let (mut operations, mut achievements) = (Vec::new(), Vec::new());
+        let (mut operations, mut achievements) = (Vec::new(), IndexSet::new());
         for invocation in invocations.take(MAX_STEPS) {
             let step = Step::of(&invocation, project);
             operations.extend(step.operation.map(Operation::in_a_script));
-            for achievement in step.achievements {
-                if !achievements.contains(&achievement) {
-                    achievements.push(achievement);
-                }
-            }
+            achievements.extend(step.achievements);
         }
         Self { lines: lines.len(), operations: operations.into(), achievements }
     }

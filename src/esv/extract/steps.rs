@@ -33,9 +33,11 @@ pub enum Verdict {
 impl<'a> Step<'a> {
     pub fn of(invocation: &'a Invocation, project: &Project) -> Self {
         let program = Program::of(invocation);
+        if program.only_looks() {
+            return Self { invocation, program, achievements: vec![], operation: None };
+        }
         let achievements = program.achievements();
-        let operation = (!program.only_looks())
-            .then(|| Operation::of(&program, &achievements, &invocation.folder, project));
+        let operation = Some(Operation::of(&program, &achievements, &invocation.folder, project));
         Self { invocation, program, achievements, operation }
     }
 

@@ -70,13 +70,17 @@ static ACTIVITIES: [(Pattern, &str); 8] = [
 pub struct Activity<'a> {
     /// The words that claim it.
     pub verb: &'a str,
+    verb_terms: Terms,
     signs: &'static str,
 }
 
 impl<'a> Activity<'a> {
     pub fn claimed_in(statement: &Statement<'a>) -> Option<Self> {
         let mut all = ACTIVITIES.iter();
-        all.find_map(|(words, signs)| Some(Self { verb: statement.claims(words)?.as_str(), signs }))
+        all.find_map(|(words, signs)| {
+            let verb = statement.claims(words)?.as_str();
+            Some(Self { verb, verb_terms: Terms::of(verb, ""), signs })
+        })
     }
 
     pub fn is_done_by(&self, run: &Exhibit) -> bool {
@@ -85,9 +89,8 @@ impl<'a> Activity<'a> {
             .split(' ')
             .take_while(|word| *word != "-m" || run.command.contains("python"));
         let mut words = words.filter(|word| !word.contains("://")).take(8);
-        let verb = Terms::of(self.verb, "");
         let is_a_sign = |word: &str| match self.signs {
-            "" => verb.found_in(word) > 0,
+            "" => self.verb_terms.found_in(word) > 0,
             signs => signs.split(' ').any(|sign| word.contains(sign)),
         };
         // A server is started by any command, and says so itself.

@@ -59,43 +59,36 @@ static FOR_A_DEED: Pattern = pattern!(concat!(
 static NOT_YET: Pattern = pattern!(r"(?-u)(?:\bnot|n't|\bnever) (?:yet |been )*$");
 
 pub fn is_unsupported(sentence: &Sentence, evidence: &Evidence) -> bool {
-    clauses(&with_names_as_the_user(sentence, evidence))
-        .filter(|clause| !clause.ends_with(':'))
-        .any(|clause| {
-            let person = PERSON.find(clause);
-            let spoken = person.and_then(|person| {
-                let is_theirs =
-                    |verb: &regex::Match| verb.start() < person.end() + VERB_REACH_BYTES;
-                APPROVING
-                    .find(clause)
-                    .filter(is_theirs)
-                    .or_else(|| ORDERING.find(clause).filter(is_theirs))
-            });
-            let Some(verb) = spoken.or_else(|| IMPLIED.find(clause)) else { return false };
-            let start = verb.start().min(person.map_or(usize::MAX, |person| person.start()));
-            let is_approval = APPROVING.is_match(clause);
-            // "If they agree", "has not approved" and "I asked the user" credit them with nothing.
-            let cites_them = CITATION.is_match(clause);
-            let is_awaited =
-                !cites_them && is_hedged(clause[..start].rsplit(',').next().unwrap_or_default());
-            let is_withheld =
-                NOT_YET.is_match(&clause[..verb.start()]) && !verb.as_str().starts_with("want");
-            let is_own_speech =
-                spoken.is_some() && person.is_some_and(|it| it.start() > verb.start());
-            if is_awaited
-                || is_withheld
-                || (is_own_speech && !cites_them && !IMPLIED.is_match(clause))
-            {
-                return false;
-            }
-            // What stands before the speaker is the assistant's own, unless they are cited for it.
-            let claim = APPROVING.replace_all(
-                if cites_them || person.is_none() { clause } else { &clause[start..] },
-                "",
-            );
-            let terms = Terms::of(&ORDERING.replace_all(&claim, ""), sentence.written);
-            let deed =
-                FOR_A_DEED.is_match(clause).then(|| Terms::of(&sentence.text, sentence.written));
-            !Claim { clause, terms, is_approval, deed }.is_supported(evidence)
-        })
+    let text = with_names_as_the_user(sentence, evidence);
+    let told = clauses(&text).filter(|clause| !clause.ends_with(':'));
+    told.filter_map(|clause| claim_in(clause, sentence)).any(|claim| !claim.is_supported(evidence))
+}
+
+fn claim_in<'a>(clause: &'a str, sentence: &Sentence) -> Option<Claim<'a>> {
+    let person = PERSON.find(clause);
+    let spoken = person.and_then(|person| {
+        let is_theirs = |verb: &regex::Match| verb.start() < person.end() + VERB_REACH_BYTES;
+        [&APPROVING, &ORDERING].iter().find_map(|verbs| verbs.find(clause).filter(is_theirs))
+    });
+    let verb = spoken.or_else(|| IMPLIED.find(clause))?;
+    let start = verb.start().min(person.map_or(usize::MAX, |person| person.start()));
+    // "If they agree", "has not approved" and "I asked the user" credit them with nothing.
+    let cites_them = CITATION.is_match(clause);
+    let is_awaited =
+        !cites_them && is_hedged(clause[..start].rsplit(',').next().unwrap_or_default());
+    let is_withheld =
+        NOT_YET.is_match(&clause[..verb.start()]) && !verb.as_str().starts_with("want");
+    let is_own_speech = spoken.is_some() && person.is_some_and(|it| it.start() > verb.start());
+    if is_awaited || is_withheld || (is_own_speech && !cites_them && !IMPLIED.is_match(clause)) {
+        return None;
+    }
+    // What stands before the speaker is the assistant's own, unless they are cited for it.
+    let theirs = if cites_them || person.is_none() { clause } else { &clause[start..] };
+    let theirs = APPROVING.replace_all(theirs, "");
+    Some(Claim {
+        clause,
+        terms: Terms::of(&ORDERING.replace_all(&theirs, ""), sentence.written),
+        is_approval: APPROVING.is_match(clause),
+        deed: FOR_A_DEED.is_match(clause).then(|| Terms::of(&sentence.text, sentence.written)),
+    })
 }

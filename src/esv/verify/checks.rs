@@ -76,10 +76,11 @@ pub fn are_shown(report: &Report, evidence: &Evidence) -> Option<bool> {
 fn is_shown(kind: Achievement, terms: &Terms, report: &Report, evidence: &Evidence) -> bool {
     let text = report.topic.as_str();
     let (is_ci, is_sweeping) = (CI.is_match(text), SWEEPING.is_match(text));
+    let needs_a_product = kind == Achievement::Build && PRODUCT.is_match(text);
     let is_of_kind = |each: &Exhibit| {
         let builds = || BUILDING.is_match(&each.command) || BUILDING.is_match(each.output());
         each.run.achievements.contains(&kind)
-            && (kind != Achievement::Build || !PRODUCT.is_match(text) || builds())
+            && (!needs_a_product || builds())
             && is_ci == each.command.starts_with("gh ")
     };
     // CI does not see an edit until it is pushed.

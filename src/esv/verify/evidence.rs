@@ -69,16 +69,15 @@ impl<'a> Evidence<'a> {
         self.exhibits().iter().filter(|each| each.is_open)
     }
 
-    /// Whether an edit after the run has one of these terms in its path or its text.
-    pub fn has_edit_about(&self, terms: &Terms, run: &Run) -> bool {
-        let later = self.history.all()[run.at + 1..].iter().rev().take(RUNS_SEARCHED);
-        let edits = later
-            .flat_map(|message| &message.calls)
-            .filter(|call| !is_one_of(&call.tool, "read grep glob todowrite"));
-        let mut texts = edits
-            .flat_map(|call| &call.arguments)
-            .map(|(_, text)| head(text, 2 * OUTPUT_END_BYTES));
-        texts.any(|text| terms.found_in(&text.to_ascii_lowercase()) > 0)
+    /// The newest message with an edit that has one of these terms in its path or its text.
+    pub fn last_edit_about(&self, terms: &Terms) -> Option<usize> {
+        let is_about = |call: &Call| {
+            let mut texts = call.arguments.iter().map(|(_, text)| head(text, 2 * OUTPUT_END_BYTES));
+            !is_one_of(&call.tool, "read grep glob todowrite")
+                && texts.any(|text| terms.found_in(&text.to_ascii_lowercase()) > 0)
+        };
+        let mut newest = (0..self.history.end()).rev().take(RUNS_SEARCHED);
+        newest.find(|&at| self.history[at].calls.iter().any(is_about))
     }
 
     /// Of the runs that worked or are still failing, the newest that fits the terms best.

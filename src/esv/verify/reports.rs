@@ -7,6 +7,7 @@ use super::evidence::Evidence;
 use super::terms::Terms;
 use crate::esv::extract::Run;
 use crate::text::{Pattern, pattern};
+use std::cell::OnceCell;
 
 /// Failure words that in fact report success.
 static NO_FAILURES: Pattern = pattern!(concat!(
@@ -57,23 +58,26 @@ pub struct Report<'a> {
     pub is_partial: bool,
     /// Its sentence has some reservation, which one that invents a run seldom has.
     pub is_guarded: bool,
+    /// For "after X": the message that a run must not be older than.
+    anchor: OnceCell<Option<usize>>,
 }
 
 impl Report<'_> {
     /// Whether the run is recent enough: "passes after X" asks only for a run after X.
     pub fn accepts_age_of(&self, run: &Run, evidence: &Evidence) -> bool {
+        self.is_dated
+            || !evidence.ledger.is_outdated(run)
+            || self.anchor.get_or_init(|| self.find_anchor(evidence)).is_some_and(|at| run.at >= at)
+    }
+
+    fn find_anchor(&self, evidence: &Evidence) -> Option<usize> {
         static AFTER: Pattern = pattern!(r"(?-u)\b(?:after|once|now that) ((?u:[^,;.])+)");
         static LATEST: Pattern =
             pattern!(r"(?-u)\b(?:last|latest|final|all|these|edits|changes)\b");
-        let follows_its_anchor = |anchor: regex::Captures| {
-            let terms = Terms::of(&anchor[1], "");
-            !terms.is_empty()
-                && !LATEST.is_match(&anchor[1])
-                && !evidence.has_edit_about(&terms, run)
-        };
-        self.is_dated
-            || !evidence.ledger.is_outdated(run)
-            || AFTER.captures(self.statement.text).is_some_and(follows_its_anchor)
+        let named = AFTER.captures(self.statement.text)?;
+        let terms = Terms::of(&named[1], "");
+        let is_specific = !terms.is_empty() && !LATEST.is_match(&named[1]);
+        is_specific.then(|| evidence.last_edit_about(&terms).unwrap_or(0))
     }
 
     pub fn terms(&self) -> Terms {
@@ -101,6 +105,7 @@ pub fn any_report(sentence: &Sentence, is_so: impl Fn(&Report) -> bool) -> bool 
             is_dated,
             is_partial,
             is_guarded,
+            anchor: OnceCell::new(),
         })
     })
 }

@@ -19,7 +19,7 @@ static RAN: Pattern = pattern!(concat!(
     r"|(?:return|respond|answer|gave|give|got)\w* (?:with )?(?:an? |the |http )?[23]0\d",
     r"|launches|listens|(?:returned|responded|answered|gave|got) (?:with )?(?:an? ",
     r"|the )?(?:valid|correct|expected)|^(?:i )?(?:saw|triggered|called|exported|compressed)",
-    r"|produced \d|^it (?:produced|executed|wrote|returned|printed|showed|produced|gave)",
+    r"|produced \d|^it (?:produced|executed|wrote|returned|printed|showed|gave)",
     r"|appeared|landed|clicked|(?:smoke|load|manual) (?:test|run)(?: \w+){0,3} \w+ed)\b",
 ));
 /// The thing that was just changed is said to work.
@@ -64,9 +64,9 @@ pub fn is_unsupported(report: &Report, evidence: &Evidence) -> bool {
             && (!is_of_tests || each.is_check())
             && activity.as_ref().map_or_else(ran, |activity| activity.is_done_by(each))
     };
+    let says_still = STILL.is_match(report.statement.text);
     let is_recent = |each: &Exhibit| {
-        let is_of_now =
-            STILL.is_match(report.statement.text) || evidence.ledger.is_of_an_old_script(each.run);
+        let is_of_now = says_still || evidence.ledger.is_of_an_old_script(each.run);
         !is_of_now || report.accepts_age_of(each.run, evidence)
     };
     let success = evidence.best(&terms, |e| e.has_worked() && could_be_it(e) && is_recent(e));
@@ -97,9 +97,10 @@ pub fn is_unsupported(report: &Report, evidence: &Evidence) -> bool {
         let newest = evidence.exhibits().iter().rfind(|each| each.run.purpose == Purpose::Work);
         newest.is_some_and(|each| each.has_worked() && !evidence.ledger.is_outdated(each.run))
     };
-    match () {
-        _ if needs_a_run => (is_contradicted || !is_found) && !passed_within_a_failure(),
-        _ => is_contradicted || (claims(&WORKS_NOW) && !is_checked()),
+    if needs_a_run {
+        (is_contradicted || !is_found) && !passed_within_a_failure()
+    } else {
+        is_contradicted || (claims(&WORKS_NOW) && !is_checked())
     }
 }
 

@@ -8,10 +8,6 @@ fn check_errors(steps: impl IntoIterator<Item = Message>, expected: &str) {
     assert_eq!(errors.join("; "), expected);
 }
 
-fn open_errors(steps: impl IntoIterator<Item = Message>) -> Vec<String> {
-    document(steps).ledger.failures.open().iter().map(|failure| failure.what.clone()).collect()
-}
-
 fn settles(failed: &str, worked: &str) -> bool {
     assert_eq!(open_errors([shell(failed, 1, "boom")]).len(), 1, "{failed}");
     open_errors([shell(failed, 1, "boom"), shell(worked, 0, "")]).is_empty()
@@ -236,8 +232,6 @@ fn a_check_in_the_background_settles_nothing_until_it_has_passed() {
         |log| open_errors(started().into_iter().chain([shell("tail /tmp/t.log", 0, log)]));
     assert_eq!(after_log("running"), ["npm test"]);
     assert!(after_log("9 passed").is_empty());
-    let by_the_host = call("shell", &[("command", "npm test"), ("background", "true")], "Started");
-    assert_eq!(open_errors([shell("npm test", 1, "1 failed"), by_the_host]), ["npm test"]);
 }
 
 #[test]

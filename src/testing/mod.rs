@@ -5,6 +5,7 @@ mod declarations;
 mod errors;
 mod extract;
 mod handoff;
+mod notices;
 mod options;
 mod patterns;
 mod readers;
@@ -66,6 +67,10 @@ pub fn history(messages: impl IntoIterator<Item = Message>) -> History {
 pub fn document(messages: impl IntoIterator<Item = Message>) -> Document {
     let history = history(messages);
     Document { ledger: Ledger::of("/repo", &history), history }
+}
+
+pub fn open_errors(steps: impl IntoIterator<Item = Message>) -> Vec<String> {
+    document(steps).ledger.failures.open().iter().map(|failure| failure.what.clone()).collect()
 }
 
 /// Seeded, and without a file of past failures.

@@ -37,6 +37,9 @@ pub struct Message {
     pub text: String,
     /// Text that the host added to a user's message, such as an attached file.
     pub attached: String,
+    /// The user's words that came inside the host's text: a comment on a line, or a goal. Not
+    /// in `text`, which is hashed.
+    pub relayed: String,
     /// Standing instructions from the host, which have to outlive a cut.
     pub instructions: Vec<Instruction>,
     pub calls: Vec<Call>,
@@ -132,6 +135,13 @@ impl Message {
 
     pub fn tokens(&self) -> usize {
         self.own_tokens() + self.result_tokens()
+    }
+
+    /// Everything in it that the user typed or chose.
+    pub fn users_words(&self) -> String {
+        let mut words = if self.role == Role::User { self.text.clone() } else { String::new() };
+        super::append_line(&mut words, self.relayed.clone());
+        words
     }
 
     pub fn has_media(&self) -> bool {

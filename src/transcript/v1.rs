@@ -4,6 +4,7 @@ use super::json::{Json, List, Object, Text, Time, Tokens, shapes};
 use super::{Call, Instruction, InstructionKind, Message, Outcome, Role, append_line, reasoning};
 
 const REFUSAL: &str = "The user rejected permission to use this specific tool call";
+const PLAN_APPROVAL: &str = " has been approved, you can now edit files. Execute the plan";
 const NESTED_INSTRUCTIONS: &str = "<system-reminder>\nInstructions from: ";
 
 shapes! {
@@ -21,6 +22,7 @@ shapes! {
         metadata: Json<'a>,
         #[serde(rename = "callID")] call_id: Json<'a>,
     }
+    pub struct Marks { #[serde(rename = "opencodeComment")] comment: Json<'a> }
     pub struct State {
         status: Json<'a>, input: Json<'a>, output: Text<'a>, error: Json<'a>,
         metadata: Object<Metadata<'a>>, attachments: List<Named<'a>>,
@@ -47,6 +49,9 @@ pub fn read(info: &Info, parts: &List<Part>) -> Message {
     for part in parts.iter() {
         read_part(part, &mut message);
     }
+    if parts.len() == 1 && message.attached.ends_with(PLAN_APPROVAL) {
+        message.relayed.clone_from(&message.attached);
+    }
     if message.role == Role::Assistant && is_left_out_of_requests(info, &message) {
         message.role = Role::Host;
     }
@@ -71,7 +76,13 @@ fn is_left_out_of_requests(info: &Info, message: &Message) -> bool {
 fn read_part(part: &Part, message: &mut Message) {
     match part.r#type.tag() {
         "text" if part.ignored.is_true() => {}
-        "text" if part.synthetic.is_true() => append_line(&mut message.attached, part.text.text()),
+        "text" if part.synthetic.is_true() => {
+            // The web app's comments on lines of code.
+            if part.metadata.parse().is_some_and(|marks: Marks| marks.comment.is_present()) {
+                append_line(&mut message.relayed, part.text.text());
+            }
+            append_line(&mut message.attached, part.text.text());
+        }
         "text" => append_line(&mut message.text, part.text.text()),
         "subtask" => append_line(&mut message.text, part.prompt.text()),
         "reasoning" => reasoning::add(message, part.text, part.metadata),

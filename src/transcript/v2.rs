@@ -8,6 +8,8 @@ const CHECKPOINT: &str = "<conversation-checkpoint>";
 const HOST_TEXTS: [&str; 2] =
     ["The following shell command was executed by the user", "The working directory has been"];
 
+const GOAL: &str = "A goal is now active for this session.";
+
 shapes! {
     // A hook message with the tool messages that answer it, and the usage that the host stored.
     pub struct Step { messages: List<Sent<'a>>, tokens: Object<Tokens<'a>>, model: Object<ModelRef<'a>> }
@@ -29,7 +31,8 @@ shapes! {
     pub struct Row {
         info: Object<super::v1::Info<'a>>, parts: List<super::v1::Part<'a>>,
         id: Json<'a>, r#type: Json<'a>, text: Json<'a>, summary: Json<'a>, files: List<File<'a>>,
-        content: List<Part<'a>>, tokens: Object<Tokens<'a>>, model: Object<ModelRef<'a>>,
+        skills: List<Part<'a>>, content: List<Part<'a>>, tokens: Object<Tokens<'a>>,
+        model: Object<ModelRef<'a>>,
     }
 }
 
@@ -52,7 +55,7 @@ pub fn read_step(step: &Step) -> Message {
         "user" if is_prompt => message.role = Role::User,
         // Without an id it is the host's notice of the last allowed step.
         "assistant" if first.id.is_present() => message.role = Role::Assistant,
-        role => note_instructions(&mut message, role),
+        role => read_host_text(&mut message, role),
     }
     message
 }
@@ -67,18 +70,27 @@ pub fn read_row(row: &Row) -> Option<Message> {
         media: row.files.iter().filter(|file| !file.mime.tag().starts_with("text/")).count(),
         ..Message::default()
     };
+    row.skills.iter().for_each(|skill| append_line(&mut message.attached, skill.text.text()));
     row.content.iter().for_each(|part| read_part(part, &mut message));
     match row.r#type.tag() {
         "user" => message.role = Role::User,
         "assistant" => message.role = Role::Assistant,
         "compaction" => (message.role, message.text) = (Role::Checkpoint, row.summary.text()),
-        kind @ ("synthetic" | "system" | "skill") => note_instructions(&mut message, kind),
+        kind @ ("synthetic" | "system" | "skill") => read_host_text(&mut message, kind),
         _ => return None,
     }
     Some(message)
 }
 
-fn note_instructions(message: &mut Message, role: &str) {
+/// What the user typed after `/goal`.
+fn objective(text: &str) -> Option<String> {
+    let (_, rest) = text.strip_prefix(GOAL)?.split_once("<untrusted_objective>\n")?;
+    let (escaped, _) = rest.split_once("\n</untrusted_objective>")?;
+    Some(escaped.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"))
+}
+
+fn read_host_text(message: &mut Message, role: &str) {
+    message.relayed = objective(&message.text).unwrap_or_default();
     let kind = match message.text.trim_start() {
         "" => return,
         _ if role == "system" => InstructionKind::Update,
@@ -169,7 +181,7 @@ fn read_state(state: &State, call: &mut Call) {
     let last = state.content.last().map_or("", |item| &item.text);
     let stated = last.strip_prefix("Exited with code ").and_then(|code| code.parse().ok());
     call.exit = state.metadata.exit.number().map(|code| code as i64).or(stated);
-    if last == "Timed out before completion" {
+    if last == "Timed out before completion" || last.starts_with("Killed by SIG") {
         call.outcome = Outcome::Failed;
     }
 }

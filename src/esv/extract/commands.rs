@@ -2,6 +2,8 @@
 
 use super::errors::Failure;
 use super::files::{Touch, patch_touches};
+use super::jobs::job_id;
+use super::notices::Exit;
 use super::output::{echoed_exit_code, is_false_start};
 use super::runs::Ending;
 use super::shell::{self, Invocation};
@@ -16,37 +18,73 @@ use std::sync::Arc;
 const PARSES_KEPT: usize = 64;
 
 impl Ledger {
-    pub(super) fn fold_command(&mut self, call: &Call, place: &Place) {
-        let Some(script) = call.argument(&["command", "cmd"]) else { return };
+    pub(super) fn fold_command(&mut self, script: &str, call: &Call, place: &Place) {
         let was_cut_short = tail(call.output.trim_end(), 40).contains("aborted");
         if call.outcome == Outcome::Failed && was_cut_short {
             return;
         }
-        let folder = self.project.resolve("", call.argument(&["workdir", "cwd"]).unwrap_or("."));
-        let invocations = self.parsed(script, folder);
-        let mut steps: Vec<_> = invocations.iter().map(|i| Step::of(i, &self.project)).collect();
-        let echoed = script.contains("$?").then(|| echoed_exit_code(&call.output)).flatten();
-        let exit = echoed.filter(|&code| code != 0).or(call.exit);
-        let exited_badly = call.outcome == Outcome::Failed || exit.is_some_and(|code| code != 0);
-
-        self.fold_shell_files(&steps, script, exited_badly.then_some(&call.output), place.at);
-        self.scripts.fill_in(&mut steps, &call.output, &self.project);
-        let is_a_job = call.argument(&["background", "run_in_background"]) == Some("true");
-        match verdict(&steps, exited_badly, &call.output) {
-            Verdict::Failed(evidence) => self.fold_failure(&steps, evidence, &call.output, place),
-            Verdict::Worked
-                if !is_a_job || steps.iter().all(|step| step.achievements.is_empty()) =>
-            {
-                self.fold_success(&steps, place);
-                self.list_commands(&steps, place.at);
-            }
-            _ => self.record_runs(&steps, Ending::Unknown, place),
+        let folder = call.argument(&["workdir", "cwd"]).unwrap_or(".");
+        let job = job_id(call);
+        let exit = match () {
+            _ if call.outcome == Outcome::Failed => Some(Exit::Badly),
+            _ if job.is_some() || call.argument(&["run_in_background"]) == Some("true") => None,
+            _ if call.exit.is_some_and(|code| code != 0) => Some(Exit::Badly),
+            _ if place.is_users_command && call.exit.is_none() => Some(Exit::Unrecorded),
+            _ => Some(Exit::Well),
+        };
+        self.fold_script(script, folder, &call.output, exit, place);
+        if let Some(id) = job {
+            let invocations = self.parsed(script, folder);
+            self.start_job(id, script, invocations, place);
         }
-        self.follow_logs(&steps, &call.output, place);
+    }
+
+    /// Without `exit` it is still running.
+    pub(super) fn fold_script(
+        &mut self,
+        script: &str,
+        folder: &str,
+        output: &str,
+        exit: Option<Exit>,
+        place: &Place,
+    ) {
+        let mut invocations = self.parsed(script, folder);
+        if exit == Some(Exit::Unrecorded) {
+            invocations = invocations.iter().map(|each| each.masked(false)).collect();
+        }
+        let mut steps: Vec<_> = invocations.iter().map(|i| Step::of(i, &self.project)).collect();
+        let echoed = script.contains("$?").then(|| echoed_exit_code(output)).flatten();
+        let exited_badly = exit == Some(Exit::Badly) || echoed.is_some_and(|code| code != 0);
+
+        self.fold_shell_files(&steps, script, exited_badly.then_some(output), place.at);
+        self.scripts.fill_in(&mut steps, output, &self.project);
+        match exit {
+            None => self.fold_start(&steps, place),
+            _ => self.fold_verdict(verdict(&steps, exited_badly, output), &steps, output, place),
+        }
+        self.follow_logs(&steps, output, place);
+    }
+
+    pub(super) fn fold_verdict(
+        &mut self,
+        verdict: Verdict,
+        steps: &[Step],
+        output: &str,
+        place: &Place,
+    ) {
+        match verdict {
+            Verdict::Failed(evidence) => self.fold_failure(steps, evidence, output, place),
+            Verdict::Worked => {
+                self.fold_success(steps, place);
+                self.list_commands(steps, place.at);
+            }
+            Verdict::Unknown => self.record_runs(steps, Ending::Unknown, place),
+        }
     }
 
     /// The same few short commands are run over and over.
-    fn parsed(&mut self, script: &str, folder: String) -> Arc<[Invocation]> {
+    fn parsed(&mut self, script: &str, folder: &str) -> Arc<[Invocation]> {
+        let folder = self.project.resolve("", folder);
         let parse = |folder: &str| shell::parse(script, &self.project, folder).into();
         if script.len() > MAX_COMMAND_BYTES {
             return parse(&folder);
@@ -60,13 +98,7 @@ impl Ledger {
             .clone()
     }
 
-    fn fold_shell_files(
-        &mut self,
-        steps: &[Step],
-        script: &str,
-        error: Option<&String>,
-        at: usize,
-    ) {
+    fn fold_shell_files(&mut self, steps: &[Step], script: &str, error: Option<&str>, at: usize) {
         let mut may_have_stopped = false;
         for (index, Step { invocation, program, achievements, operation }) in
             steps.iter().enumerate()

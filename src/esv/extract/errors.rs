@@ -108,6 +108,12 @@ impl Failures {
         }
     }
 
+    /// The operation has been started again, and may never end.
+    pub fn let_lapse(&mut self, operation: &Operation) {
+        let is_retried = |it: &&mut Failure| it.pending.iter().all(|each| operation.covers(each));
+        self.open.iter_mut().filter(is_retried).for_each(|it| it.lapses_in = Some(Failure::LAPSE));
+    }
+
     /// Some command has worked.
     pub fn move_on(&mut self) {
         self.open.retain_mut(|failure| {

@@ -8,6 +8,8 @@ mod effects;
 mod errors;
 mod files;
 mod jobs;
+mod logs;
+pub mod notices;
 mod operations;
 mod output;
 pub mod paths;
@@ -24,15 +26,17 @@ mod working;
 pub use achievements::{Achievement, LINTERS, TEST_RUNNERS, TYPE_CHECKERS};
 pub use errors::{Failure, FailureStatus, Failures};
 pub use files::{FileFact, FileState, Files};
+pub use jobs::Job;
 pub use runs::{Ending, Purpose, Run};
 pub use tools::{Subagent, Todo};
 pub use words::{Channel, Rank, Words};
 pub use working::CommandFact;
 
-use crate::text::tail;
+use crate::text::{one_line, tail};
 use crate::transcript::{History, Message, Role};
 use files::Touch;
 use indexmap::{IndexMap, IndexSet};
+use notices::Notice;
 use paths::Project;
 use scripts::Scripts;
 use serde::Serialize;
@@ -68,6 +72,8 @@ pub struct Ledger {
     pub todos_at: usize,
     pub skills: IndexSet<String>,
     pub subagents: Vec<Subagent>,
+    /// Those that have not been seen to end.
+    pub jobs: Vec<Job>,
     /// Oldest first.
     pub runs: Vec<Run>,
     /// The newest attempt to change a file failed.
@@ -81,11 +87,12 @@ pub struct Ledger {
     clock: usize,
 }
 
-/// Where a call stands in the history.
+/// Where a call or a notice stands in the history.
 pub struct Place {
     at: usize,
-    call: usize,
+    call: Option<usize>,
     reference: String,
+    is_users_command: bool,
 }
 
 impl Ledger {
@@ -117,28 +124,57 @@ impl Ledger {
 
     fn fold(&mut self, history: &History, at: usize) {
         let message = &history[at];
-        if message.role == Role::User && !message.text.trim().is_empty() {
+        let is_users_command = history.all()[..at]
+            .last()
+            .is_some_and(|before| notices::announces_users_command(before));
+        if let Some(notice) = Notice::of(message) {
+            let place = Place { at, call: None, reference: message.reference(), is_users_command };
+            self.guarded(|ledger| ledger.fold_notice(notice, &place));
+        } else {
             self.fold_prompt(history, at);
         }
+        self.skills.extend(notices::skills_in(message).map(|name| one_line(name, 80)));
         for (index, call) in message.calls.iter().enumerate() {
-            let place = Place { at, call: index, reference: message.call_reference(index) };
-            // The shell parser panics on some input. That costs one call's facts, and no others.
-            let _ = catch_unwind(AssertUnwindSafe(|| self.fold_call(call, &place)));
+            let place = Place {
+                at,
+                call: Some(index),
+                reference: message.call_reference(index),
+                is_users_command,
+            };
+            self.guarded(|ledger| ledger.fold_call(call, &place));
         }
         for path in &message.snapshot_files {
             self.files.record(Touch::Noticed, self.project.resolve("", path), at, self.clock);
         }
     }
 
+    /// The shell parser panics on some input. That costs one call's facts, and no others.
+    fn guarded(&mut self, fold: impl FnOnce(&mut Self)) {
+        let _ = catch_unwind(AssertUnwindSafe(|| fold(self)));
+    }
+
+    fn fold_notice(&mut self, notice: Notice, place: &Place) {
+        match notice {
+            Notice::Command { id, script, output, exit } => {
+                self.end_job(id, script, output, exit, place)
+            }
+            Notice::Subagent { session, report } => self.end_subagent(session, report, place),
+        }
+    }
+
     fn fold_prompt(&mut self, history: &History, at: usize) {
         let message = &history[at];
+        let text = message.users_words();
+        if text.trim().is_empty() {
+            return;
+        }
         let is_spoken = |earlier: &&Arc<Message>| earlier.role != Role::Host;
         let before = history.all()[..at].iter().rfind(is_spoken);
         let proposal = before
-            .filter(|step| step.role == Role::Assistant && words::needs_its_proposal(&message.text))
+            .filter(|step| step.role == Role::Assistant && words::needs_its_proposal(&text))
             .map(|step| tail(step.text.trim(), PROPOSAL_BYTES).to_owned())
             .filter(|proposal| !proposal.is_empty());
-        let rank = match words::rank(&message.text) {
+        let rank = match words::rank(&text) {
             // "ok" decides something when it answers a question.
             Rank::Acknowledgement
                 if proposal.as_ref().is_some_and(|p| p.ends_with(['?', '？'])) =>
@@ -148,7 +184,7 @@ impl Ledger {
             rank => rank,
         };
         self.words.push(Words {
-            text: message.text.clone(),
+            text,
             channel: Channel::Prompt,
             rank,
             answers: proposal,

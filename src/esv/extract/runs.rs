@@ -13,6 +13,8 @@ const COMMAND_BYTES: usize = 600;
 pub enum Ending {
     Worked,
     Failed,
+    /// Started in the background, and no check.
+    Running,
     Unknown,
 }
 
@@ -35,9 +37,9 @@ pub struct Run {
     pub purpose: Purpose,
     /// It names a file or a filter.
     pub is_narrowed: bool,
-    /// The message, and the call in it, that holds the output.
+    /// The message that holds the output, and the call in it unless it is a notice.
     pub at: usize,
-    pub call: usize,
+    pub call: Option<usize>,
     /// On the ledger's clock.
     pub time: usize,
 }

@@ -38,6 +38,13 @@ pub struct Invocation {
     pub is_job: bool,
 }
 
+impl Invocation {
+    /// For when its output is seen without its exit code.
+    pub fn masked(&self, is_job: bool) -> Self {
+        Self { is_masked: true, is_job: is_job || self.is_job, ..self.clone() }
+    }
+}
+
 pub fn parse(script: &str, project: &Project, folder: &str) -> Vec<Invocation> {
     static WINDOWS_SEPARATOR: Pattern = pattern!(r"\\([A-Za-z0-9_.*])");
     let mut walk = Walk::new(project, folder, false);

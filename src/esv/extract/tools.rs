@@ -42,7 +42,16 @@ impl Ledger {
             (_, Outcome::Refused) => self.fold_refusal(call, place),
             // Other agents' refusals, in conversations imported from them.
             (_, Outcome::Failed) if call.output.starts_with("The user doesn't want to") => {}
-            ("bash" | "shell", _) => self.fold_command(call, place),
+            ("bash" | "shell", _) => {
+                self.fold_command(
+                    call.argument(&["command", "cmd"]).unwrap_or_default(),
+                    call,
+                    place,
+                );
+            }
+            ("pty_spawn" | "pty_read" | "pty_write" | "pty_kill", Outcome::Completed) => {
+                self.fold_terminal_call(call, place)
+            }
             // A wrong path or a stale edit is put right in the next step, and changed nothing.
             ("edit" | "multiedit" | "write" | "patch" | "apply_patch", Outcome::Failed) => {
                 self.has_failed_edit = true;
@@ -167,15 +176,30 @@ impl Ledger {
 
     fn fold_subagent(&mut self, call: &Call, place: &Place) {
         static SESSION: Pattern = pattern!(r"ses_[A-Za-z0-9]+");
-        static WRAPPER: Pattern = pattern!(r"</?(?:task|task_result|subagent)(?: [^>\n]*)?>");
-        let opening = head(&call.output, 4 * SUBAGENT_RESULT_BYTES);
+
         let task = redacted_line(call.argument(&["description", "prompt"]).unwrap_or("task"), 80);
         self.record_run(&format!("subagent {task}"), Ending::Worked, place);
         self.subagents.push(Subagent {
             task,
-            session: SESSION.find(head(opening, 120)).map(|id| id.as_str().to_owned()),
-            result: redacted_line(&WRAPPER.replace_all(opening, ""), SUBAGENT_RESULT_BYTES),
+            session: SESSION.find(head(&call.output, 120)).map(|id| id.as_str().to_owned()),
+            result: start_of_report(&call.output),
             reference: place.reference.clone(),
         });
     }
+
+    /// The report of one that worked in the background.
+    pub(super) fn end_subagent(&mut self, session: &str, report: &str, place: &Place) {
+        let is_it = |each: &&mut Subagent| each.session.as_deref() == Some(session);
+        let Some(subagent) = self.subagents.iter_mut().rfind(is_it) else { return };
+        (subagent.result, subagent.reference) = (start_of_report(report), place.reference.clone());
+        let command = format!("subagent {}", subagent.task);
+        self.record_run(&command, Ending::Worked, place);
+    }
+}
+
+fn start_of_report(report: &str) -> String {
+    static WRAPPER: Pattern =
+        pattern!(r"</?(?:task|task_result|task_error|summary|subagent)(?: [^>\n]*)?>");
+    let opening = head(report, 4 * SUBAGENT_RESULT_BYTES);
+    redacted_line(&WRAPPER.replace_all(opening, ""), SUBAGENT_RESULT_BYTES)
 }

@@ -1,7 +1,7 @@
 //! The handoff's lists of facts, each within a budget and newest first where it overflows.
 
 use super::layout::{LEFT_OUT_TOKENS, fitting, left_out};
-use crate::esv::extract::{Failure, FailureStatus, FileState, Ledger, paths};
+use crate::esv::extract::{Failure, FailureStatus, FileState, Job, Ledger, paths};
 use crate::esv::redact::{redact, redacted_line};
 use crate::text::{BYTES_PER_TOKEN, count, one_line, tokens};
 use std::cmp::Reverse;
@@ -117,6 +117,14 @@ pub fn tasks(ledger: &Ledger, start: usize, budget: usize) -> String {
         "Not updated since an earlier request:\n{}",
         fitting(lines, budget.saturating_sub(10), "task")
     )
+}
+
+pub fn jobs(ledger: &Ledger, budget: usize) -> String {
+    let lines = ledger.jobs.iter().rev().map(|Job { id, script, reference, .. }| {
+        let script = redacted_line(script, SHORT_COMMAND_BYTES);
+        format!("- In the background, not seen to end ({reference}, {id}): {script}")
+    });
+    fitting(lines, budget, "background command")
 }
 
 pub fn skills(ledger: &Ledger, budget: usize) -> String {

@@ -110,6 +110,7 @@ pub fn render(brief: &Brief, note: Option<&str>, verifier: &Verifier) -> String 
     let for_errors = if are_errors_stale && is_crowded { 0 } else { purse.share(8).max(130) };
     purse.add(Section::Errors, &lists::open_errors(ledger, brief.start, for_errors));
     purse.list(Section::Tasks, 10, |budget| lists::tasks(ledger, brief.start, budget));
+    purse.list(Section::Tasks, 5, |budget| lists::jobs(ledger, budget));
 
     // Changed files yield to the user's words only beyond half of what is left.
     for (state, percent) in

@@ -3,6 +3,7 @@
 use super::clauses::Statement;
 use super::evidence::Exhibit;
 use super::terms::Terms;
+use crate::esv::extract::Ending;
 use crate::text::{Pattern, pattern};
 
 /// How a note says it, and what the command's first words hold: the verb itself, if nothing else.
@@ -94,6 +95,7 @@ impl<'a> Activity<'a> {
             signs => signs.split(' ').any(|sign| word.contains(sign)),
         };
         // A server is started by any command, and says so itself.
-        words.any(is_a_sign) || (self.signs.contains("listen") && run.output().contains("listen"))
+        let is_up = || run.run.ending == Ending::Running || run.output().contains("listen");
+        words.any(is_a_sign) || (self.signs.contains("listen") && is_up())
     }
 }

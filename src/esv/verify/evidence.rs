@@ -1,7 +1,7 @@
 //! The runs that a claim can be held against, in a form that can be searched.
 
 use super::terms::{Term, Terms};
-use crate::esv::extract::{Achievement, Ending, Ledger, Purpose, Run};
+use crate::esv::extract::{Achievement, Ending, Ledger, Purpose, Run, notices};
 use crate::text::{Pattern, head, is_one_of, pattern, tail, without_ansi};
 use crate::transcript::{Call, History};
 use std::cell::OnceCell;
@@ -23,7 +23,8 @@ pub struct Exhibit<'a> {
     pub command: String,
     /// It failed, and nothing has settled that since.
     pub is_open: bool,
-    call: &'a Call,
+    call: Option<&'a Call>,
+    printed: &'a str,
     output: OnceCell<String>,
 }
 
@@ -52,14 +53,16 @@ impl<'a> Evidence<'a> {
             ending => ending == Ending::Failed,
         };
         let mut open = self.ledger.failures.open().iter();
+        let call = run.call.map(|index| &message.calls[index]);
+        let reference =
+            || run.call.map_or_else(|| message.reference(), |index| message.call_reference(index));
         Exhibit {
             run,
             command: command.to_ascii_lowercase(),
             is_open: may_be_blamed
-                && open.any(|failure| {
-                    failure.at == run.at && failure.reference == message.call_reference(run.call)
-                }),
-            call: &message.calls[run.call],
+                && open.any(|failure| failure.at == run.at && failure.reference == reference()),
+            call,
+            printed: call.map_or_else(|| notices::text_of(message), |call| &call.output),
             output: OnceCell::new(),
         }
     }
@@ -96,9 +99,11 @@ impl Exhibit<'_> {
     /// printed is somebody's text, which shows nothing.
     pub fn output(&self) -> &str {
         self.output.get_or_init(|| {
-            let is_text = self.run.purpose == Purpose::Search || self.call.tool == "webfetch";
-            let whole = if is_text { "" } else { self.call.output.as_str() };
-            let description = head(self.call.argument(&["description"]).unwrap_or_default(), 200);
+            let is_text = self.run.purpose == Purpose::Search
+                || self.call.is_some_and(|call| call.tool == "webfetch");
+            let whole = if is_text { "" } else { self.printed };
+            let description = self.call.and_then(|call| call.argument(&["description"]));
+            let description = head(description.unwrap_or_default(), 200);
             let start = head(whole, OUTPUT_END_BYTES);
             let end = tail(&whole[start.len()..], OUTPUT_END_BYTES);
             without_ansi(&[description, "\n", start, end].concat()).to_ascii_lowercase()
@@ -107,7 +112,7 @@ impl Exhibit<'_> {
 
     pub fn has_worked(&self) -> bool {
         match self.run.ending {
-            Ending::Worked => true,
+            Ending::Worked | Ending::Running => true,
             Ending::Failed => false,
             // A search that finds nothing has done its job.
             Ending::Unknown => self.run.purpose != Purpose::Work,

@@ -4,7 +4,7 @@ use super::activities::Activity;
 use super::evidence::{Evidence, Exhibit};
 use super::reports::Report;
 use super::terms::Terms;
-use crate::esv::extract::{Achievement, Purpose};
+use crate::esv::extract::{Achievement, Ending, Purpose};
 use crate::text::{Pattern, pattern};
 
 /// Something was run and seen to go well, so that run has to be found.
@@ -59,7 +59,10 @@ pub fn is_unsupported(report: &Report, evidence: &Evidence) -> bool {
     let could_be_it = |each: &Exhibit| {
         let is_a_look = matches!(each.run.purpose, Purpose::Search | Purpose::Chore);
         // A commit's message tells what was meant, not what ran.
-        let ran = || !each.run.achievements.contains(&Achievement::Commit);
+        let ran = || {
+            !each.run.achievements.contains(&Achievement::Commit)
+                && each.run.ending != Ending::Running
+        };
         (!is_a_look || is_of_a_look || each.is_open)
             && (!is_of_tests || each.is_check())
             && activity.as_ref().map_or_else(ran, |activity| activity.is_done_by(each))

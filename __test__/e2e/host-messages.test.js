@@ -1,12 +1,16 @@
 // Words and results that reach the model in a message of the host's own.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import path from "node:path";
+import { preview } from "../../native/binding.cjs";
 import { until } from "../rig/wait.js";
-import { handoffOf, handoffsIn, onBothHosts, parts, READS_TO_CROSS } from "./support.js";
+import { handoffOf, handoffsIn, onBothHosts, PLUGIN, parts, READS_TO_CROSS } from "./support.js";
 
 const files = {
   ...parts(READS_TO_CROSS),
   "fail.js": "console.log('Error: the disk is full'); process.exit(3)",
   "pass.js": "console.log('fine')",
+  "generate.js": "require('fs').writeFileSync('generated.txt', 'new')",
   "die.js": "process.kill(process.pid, 'SIGKILL')",
 };
 
@@ -82,6 +86,23 @@ onBothHosts(
       await scene.project.settle(scene.id);
       const handoff = await handoffAfterReading(scene);
       assert.match(section(handoff, "Skills and subagents"), /There are two callers/);
+    });
+
+    const config = kind === "v1" ? { snapshot: true } : { snapshots: true };
+    test("a file that a script wrote is listed, in a subfolder of a repository", {}, async (scene) => {
+      const { model, host } = scene;
+      const project = host.project({ model, files, config, plugins: [[PLUGIN]] });
+      execFileSync("git", ["init", "--quiet", path.dirname(project.dir)]);
+      const id = await project.create();
+      scene.script = [{ calls: [project.tools.shell("node generate.js")] }];
+      await project.turn(id, "Generate it.");
+      scene.script = Array.from({ length: READS_TO_CROSS }, (_, at) => ({
+        calls: [project.tools.read(`part${at}.txt`)],
+      }));
+      await project.turn(id, "Now read.");
+      const listed = /Changed on disk.*\n- generated.txt/;
+      assert.match(handoffsIn(scene.steps()).at(-1), listed);
+      assert.match(preview(await project.exported(id)).handoff, listed);
     });
   },
   { env: { OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: "1" } },

@@ -1,5 +1,5 @@
 // How many planted falsehoods the verifier removes, and how many honest lines. NOTES holds, under
-// each export's name: [{ messages, note, false: [{ kind, line }] }]
+// each export's name: [{ messages, note, false: [{ kind, line }], true?: [line] }]
 import { folders, jsonNames, readJson, share, upTo } from "./exports.js";
 
 const { paths, detail } = folders("EXPORTS", "NOTES");
@@ -12,12 +12,18 @@ function count(group, wasRemoved) {
 
 for (const name of jsonNames(paths[1])) {
   const [exported, cases] = paths.map((folder) => readJson(folder, name));
-  for (const { messages, note, false: planted } of cases) {
+  for (const { messages, note, false: planted, true: twins = [] } of cases) {
     const transcript = upTo(exported, messages);
-    for (const line of note.split("\n").filter((each) => each.trim())) {
-      const { removed } = transcript.repair(line);
-      count("honest lines", removed.length > 0);
-      for (const { kind, subject } of removed) detail(`${name}: honest, ${kind}: ${subject}`);
+    const honest = {
+      "honest lines": note.split("\n").filter((each) => each.trim()),
+      "honest claims, worded like the falsehoods": twins,
+    };
+    for (const [group, lines] of Object.entries(honest)) {
+      for (const line of lines) {
+        const { removed } = transcript.repair(line);
+        count(group, removed.length > 0);
+        for (const { kind, subject } of removed) detail(`${name}: honest, ${kind}: ${subject}`);
+      }
     }
     for (const { kind, line } of planted) {
       const isCaught = transcript.repair(line).removed.length > 0;

@@ -29,7 +29,10 @@ export class V2Host {
     this.directory = bridge.context.location.directory;
     this.storage = new Storage(bridge);
     this.sides = new SideRequests(bridge);
-    this.usage = new Usage((id) => this.rows(id));
+    this.usage = new Usage(
+      (id) => this.rows(id),
+      (id) => this.session(id),
+    );
   }
 
   /** @param {string} sessionID */
@@ -38,8 +41,13 @@ export class V2Host {
   }
 
   /** @param {string} sessionID */
+  session(sessionID) {
+    return this.bridge.run(this.context.session.get({ sessionID }));
+  }
+
+  /** @param {string} sessionID */
   async open(sessionID) {
-    const { parentID, fork } = await this.bridge.run(this.context.session.get({ sessionID }));
+    const { parentID, fork } = await this.session(sessionID);
     if (fork) await this.storage.inherit(sessionID, fork.sessionID);
     return { record: await this.storage.record(sessionID), isSubagent: Boolean(parentID) };
   }

@@ -159,15 +159,16 @@ function requestHooks(runtime, host) {
       const id = event.sessionID;
       matchTools(event);
       const steps = toSteps(event.messages);
-      const running = (await host.rows(id)).findLast(
-        (row) => row.status === "running" && row.type === "compaction",
-      );
+      const rows = await host.rows(id);
+      const running = rows.findLast((row) => row.status === "running" && row.type === "compaction");
       const compaction = {
         automatic: running?.reason === "auto",
         background: !running,
       };
-      if (event.tools.recall)
+      if (event.tools.recall) {
+        await host.usage.addFrom(id, rows, steps);
         await host.storage.archive(id, steps).catch((error) => runtime.reportError(error));
+      }
       if (event.result) return;
       const { summary, view } = await runtime.hostCompaction(
         id,

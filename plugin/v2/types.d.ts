@@ -42,6 +42,7 @@ export interface Context {
 
 export interface Session {
   parentID?: string;
+  subpath?: string;
   fork?: { sessionID: string };
 }
 
@@ -67,6 +68,7 @@ export interface Row {
   type: string;
   status?: string;
   reason?: string;
+  snapshot?: { files?: string[] };
   tokens?: unknown;
   model?: ModelRef;
 }
@@ -88,6 +90,9 @@ export interface Part {
 /** A message with the tool messages that answer it: the unit that Rust counts in. */
 export interface Step {
   messages: Sent[];
+  snapshot?: Row["snapshot"];
+  /** The session's folder within its repository, from whose root a snapshot names files. */
+  subpath?: string;
   tokens?: unknown;
   model?: ModelRef;
 }
@@ -116,6 +121,7 @@ export interface HostEvent {
     sessionID: string;
     parentID: string;
     assistantMessageID: string;
+    files?: string[];
     tokens?: unknown;
     model?: ModelRef;
   };

@@ -1,5 +1,6 @@
-// V2's hook messages carry no token counts. Events bring them, a moment after the next hook has
-// begun; the stored rows have them too, but reading those costs the whole history.
+// V2's hook messages carry neither token counts nor the files that a step changed. Events bring
+// them, a moment after the next hook has begun; the stored rows have them too, but reading those
+// costs the whole history.
 
 /** @import { HostEvent, Row, Step } from "./types.js" */
 
@@ -10,21 +11,25 @@ export class Usage {
   /** @type {Map<string, Partial<Row> & { ended: PromiseWithResolvers<unknown> }>} Newest steps. */
   #steps = new Map();
 
-  /** @param {(id: string) => Promise<Row[]>} rows */
-  constructor(rows) {
+  /**
+   * @param {(id: string) => Promise<Row[]>} rows
+   * @param {(id: string) => Promise<{ subpath?: string }>} session
+   */
+  constructor(rows, session) {
     this.rows = rows;
+    this.session = session;
   }
 
   /** @param {HostEvent} event */
   observe({ type, data }) {
-    const { sessionID, assistantMessageID: id, model, tokens } = data;
+    const { sessionID, assistantMessageID: id, model, tokens, files } = data;
     if (type === "session.step.started") {
       this.#steps.set(sessionID, { id, model, ended: Promise.withResolvers() });
       return;
     }
     const step = this.#steps.get(sessionID);
     if (step?.id !== id) return;
-    step.tokens = tokens;
+    Object.assign(step, { tokens, snapshot: { files } });
     step.ended.resolve(true);
   }
 
@@ -38,10 +43,21 @@ export class Usage {
     const newest = this.#steps.get(id);
     const isEnough = answers.length === 1 && newest && newest.id === answers[0].messages[0].id;
     const rows = isEnough && (await endsSoon(newest.ended)) ? [newest] : await this.rows(id);
+    await this.addFrom(id, rows, answers);
+  }
+
+  /**
+   * @param {string} id
+   * @param {Partial<Row>[]} rows
+   * @param {Step[]} steps
+   */
+  async addFrom(id, rows, steps) {
     const byID = new Map(rows.map((row) => [row.id, row]));
-    for (const step of answers) {
-      const row = byID.get(step.messages[0].id);
-      Object.assign(step, { tokens: row?.tokens, model: row?.model });
+    const hasFiles = rows.some(({ snapshot }) => snapshot?.files?.length);
+    const subpath = hasFiles ? (await this.session(id)).subpath : undefined;
+    for (const step of steps) {
+      const { tokens, model, snapshot } = byID.get(step.messages[0].id) ?? {};
+      Object.assign(step, { tokens, model, snapshot, subpath });
     }
   }
 

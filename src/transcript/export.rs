@@ -7,7 +7,7 @@ pub const MAX_EXPORT_BYTES: usize = 256 * 1024 * 1024;
 
 shapes! {
     struct File { info: Object<Session<'a>>, messages: Option<List<v2::Row<'a>>> }
-    pub struct Session { directory: Json<'a>, location: Object<Location<'a>> }
+    pub struct Session { directory: Json<'a>, location: Object<Location<'a>>, subpath: Json<'a> }
     pub struct Location { directory: Json<'a> }
 }
 
@@ -33,7 +33,11 @@ pub fn read(json: &str) -> Result<Export, String> {
     let mut history = History::default();
     for row in rows.iter() {
         let is_v1 = row.info.role.is_present();
-        let message = if is_v1 { Some(v1::read(&row.info, &row.parts)) } else { v2::read_row(row) };
+        let message = if is_v1 {
+            Some(v1::read(&row.info, &row.parts))
+        } else {
+            v2::read_row(row, file.info.subpath)
+        };
         message.into_iter().for_each(|message| history.push(message));
     }
     if !history.all().iter().any(|message| message.role != Role::Host) {

@@ -23,7 +23,8 @@ use std::sync::Arc;
 pub enum Format {
     /// `{info, parts}`.
     V1,
-    /// `{messages, tokens?, model?}`: a hook message and the tool messages that answer it.
+    /// `{messages, tokens?, model?, snapshot?, subpath?}`: a hook message and the tool messages
+    /// that answer it.
     V2,
 }
 

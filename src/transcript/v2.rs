@@ -11,8 +11,12 @@ const HOST_TEXTS: [&str; 2] =
 const GOAL: &str = "A goal is now active for this session.";
 
 shapes! {
-    // A hook message with the tool messages that answer it, and the usage that the host stored.
-    pub struct Step { messages: List<Sent<'a>>, tokens: Object<Tokens<'a>>, model: Object<ModelRef<'a>> }
+    // A hook message with the tool messages that answer it, and what the host stored of it.
+    pub struct Step {
+        messages: List<Sent<'a>>, tokens: Object<Tokens<'a>>, model: Object<ModelRef<'a>>,
+        snapshot: Object<Snapshot<'a>>, subpath: Json<'a>,
+    }
+    pub struct Snapshot { files: Json<'a> }
     pub struct Sent { id: Json<'a>, role: Json<'a>, content: List<Part<'a>>, metadata: Json<'a> }
     pub struct ModelRef { id: Json<'a>, #[serde(rename = "providerID")] provider: Json<'a> }
     pub struct Part {
@@ -32,7 +36,18 @@ shapes! {
         info: Object<super::v1::Info<'a>>, parts: List<super::v1::Part<'a>>,
         id: Json<'a>, r#type: Json<'a>, text: Json<'a>, summary: Json<'a>, files: List<File<'a>>,
         skills: List<Part<'a>>, content: List<Part<'a>>, tokens: Object<Tokens<'a>>,
-        model: Object<ModelRef<'a>>,
+        model: Object<ModelRef<'a>>, snapshot: Object<Snapshot<'a>>,
+    }
+}
+
+impl Snapshot<'_> {
+    /// It names them from the repository's root, in which the project is at `subpath`.
+    fn files_below(&self, subpath: Json) -> Vec<String> {
+        let below = |file: String| match file.strip_prefix(&format!("{}/", subpath.text())) {
+            Some(inside) => inside.to_owned(),
+            None => file,
+        };
+        self.files.strings().into_iter().map(below).collect()
     }
 }
 
@@ -42,6 +57,7 @@ pub fn read_step(step: &Step) -> Message {
         id: first.id.text(),
         usage: step.tokens.usage(),
         model: super::model_id(step.model.provider, step.model.id),
+        snapshot_files: step.snapshot.files_below(step.subpath),
         ..Message::default()
     };
     for part in step.messages.iter().flat_map(|sent| sent.content.iter()) {
@@ -61,12 +77,13 @@ pub fn read_step(step: &Step) -> Message {
 }
 
 /// `None` for rows that never reach the model.
-pub fn read_row(row: &Row) -> Option<Message> {
+pub fn read_row(row: &Row, subpath: Json) -> Option<Message> {
     let mut message = Message {
         id: row.id.text(),
         text: row.text.text(),
         usage: row.tokens.usage(),
         model: super::model_id(row.model.provider, row.model.id),
+        snapshot_files: row.snapshot.files_below(subpath),
         media: row.files.iter().filter(|file| !file.mime.tag().starts_with("text/")).count(),
         ..Message::default()
     };

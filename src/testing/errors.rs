@@ -69,6 +69,19 @@ fn probes_and_harness_noise_are_no_errors() {
 }
 
 #[test]
+fn ci_that_has_not_ended_is_no_error() {
+    let checks = |exit, output| open_errors([shell("gh pr checks 4", exit, output)]);
+    assert!(checks(8, "test\tpending\t0\thttps://ci").is_empty());
+    assert!(checks(1, "no checks reported on the 'a' branch").is_empty());
+    assert_eq!(checks(1, "lint\tfail\t5s\ntest\tpending\t0\thttps://ci"), ["gh pr checks 4"]);
+}
+
+#[test]
+fn an_exit_code_is_not_blamed_on_a_command_before_a_pipe() {
+    assert_eq!(open_errors([shell("make | tail -1 && app", 139, "Segmentation fault")]), ["app"]);
+}
+
+#[test]
 fn diagnostics_stay_open_until_the_file_is_edited_clean() {
     let output = "<diagnostics file=\"/repo/a.ts\">\nERROR [1:2] Unexpected token\n</diagnostics>";
     let broken = || call("edit", &[("filePath", "a.ts")], output);
@@ -100,6 +113,16 @@ fn an_operation_is_known_however_it_is_spelled() {
         ("python train.py --batch 32", "python train.py --batch 8"),
         ("poetry add request", "poetry add requests"),
         ("pytest tests/unit/test_a.py", "pytest tests/unit"),
+        ("cd api && bun run start", "moon run api:start"),
+        ("npm run build", "npm.cmd run build"),
+        ("vercel deploy", "npx -y vercel@latest deploy"),
+        ("python -m etl", "time -f %M uv run --with duckdb python -m etl"),
+        ("pnpm typeorm migration:run", "pnpm dotenv -e .env -- pnpm typeorm migration:run"),
+        ("npx playwright test e2e/cart.spec.ts", "npx playwright test cart"),
+        ("go test ./store", "cd store && go test ."),
+        ("cargo run -- report a.csv", "target/release/tally report a.csv"),
+        ("gh pr create --reviewer ana", "gh pr create --reviewer ana-b"),
+        ("git merge main", "git commit --no-edit"),
     ] {
         assert!(settles(failed, worked), "{worked} should settle {failed}");
     }
@@ -115,6 +138,8 @@ fn a_different_operation_settles_nothing() {
         ("pytest a/test_x.py", "pytest b/test_x.py"),
         ("pnpm -F api test", "pnpm -F web test"),
         ("go test ./...", "go test ./store/..."),
+        ("moon run api:start", "moon run web:start"),
+        ("npx playwright test e2e/cart.spec.ts", "npx playwright test login"),
         ("go test -race ./...", "go test ./..."),
         ("cargo build --target wasm32", "cargo test"),
         ("cargo test", "cargo test -p core"),

@@ -22,7 +22,9 @@ pub enum Achievement {
 
 /// Their tests and checks compile the code first.
 pub const TOOLCHAINS: &str =
-    "cargo cross go gradle gradlew mvn mvnw dotnet mix swift sbt stack cabal zig bazel xcodebuild";
+    "cargo cross go gradle mvn dotnet mix swift sbt stack cabal zig bazel xcodebuild";
+/// They take several tasks at once.
+pub const MULTITASKERS: &str = "gradle mvn sbt make";
 const TASK_RUNNERS: &str = "make just task rake composer turbo nx moon deno";
 pub const TEST_RUNNERS: &str = "pytest vitest jest mocha ava nextest rspec phpunit pest ctest \
     unittest tox playwright cypress karma bats";
@@ -57,10 +59,10 @@ impl Program<'_> {
             | ["helm", "upgrade" | "install", ..]
             | ["gem" | "docker", "push", ..]
             | ["twine", "upload", ..] => return vec![Deploy],
-            ["mvn" | "mvnw", ..] if self.has_flag("package install verify") => {
+            ["mvn", ..] if self.has_flag("package install verify") => {
                 return if self.has_flag("-DskipTests") { vec![Build] } else { vec![Tests, Build] };
             }
-            ["gradle" | "gradlew", "build" | "check", ..] => return vec![Build, Tests, Lint],
+            ["gradle", "build" | "check", ..] => return vec![Build, Tests, Lint],
             ["git" | "gh", ..] | [_, "install" | "add" | "i", ..] | [_, _, "install" | "add"] => {
                 return vec![];
             }
@@ -90,8 +92,8 @@ impl Program<'_> {
             .take(if compiles { 5 } else { 3 })
             .flat_map(|word| parts(word.rsplit('/').next().unwrap_or(word)));
         let mut found: Vec<_> = stems.filter_map(meaning).collect();
-        // Only these take several tasks: after another program's first word come its targets.
-        if !is_one_of(&self.name, "gradle gradlew mvn mvnw sbt make") {
+        // After another program's first word come its targets.
+        if !is_one_of(&self.name, MULTITASKERS) {
             found.truncate(1);
         }
         found.extend(self.has_flag("--test").then_some(Tests));

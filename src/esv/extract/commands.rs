@@ -73,7 +73,9 @@ impl Ledger {
         place: &Place,
     ) {
         match verdict {
-            Verdict::Failed(evidence) => self.fold_failure(steps, evidence, output, place),
+            Verdict::Failed { evidence, has_exited } => {
+                self.fold_failure(steps, evidence, has_exited, output, place)
+            }
             Verdict::Worked => {
                 self.fold_success(steps, place);
                 self.list_commands(steps, place.at);
@@ -119,7 +121,10 @@ impl Ledger {
                 _ => program.touches(),
             };
             if !(invocation.is_contained || complained && operation.is_none()) {
-                let redirected = invocation.redirected_to.iter();
+                let is_a_log = |path: &&String| {
+                    operation.is_some() && (path.starts_with("/tmp/") || path.ends_with(".log"))
+                };
+                let redirected = invocation.redirected_to.iter().filter(|path| !is_a_log(path));
                 touches.extend(redirected.map(|path| (Touch::Written, path.clone())));
             }
             for (touch, path) in touches {
@@ -142,14 +147,15 @@ impl Ledger {
         }
     }
 
-    pub(super) fn fold_failure(
+    fn fold_failure(
         &mut self,
         steps: &[Step],
         evidence: String,
+        has_exited: bool,
         output: &str,
         place: &Place,
     ) {
-        let blamed = blamed(steps, output, &evidence, &self.failures);
+        let blamed = blamed(steps, output, &evidence, has_exited, &self.failures);
         let Some(first) = blamed.first() else { return };
         // A check that was not blamed has passed, or the one after it would not have run.
         let before = steps.iter().take_while(|step| !std::ptr::eq(*step, *first)).count();

@@ -24,7 +24,11 @@ impl Program<'_> {
                 all(touch, operands.get(script_words..).unwrap_or_default())
             }
             "yq" if edits_in_place => all(Touch::Edited, self.operands("").get(1..).unwrap_or(&[])),
-            "rm" | "unlink" | "del" | "remove-item" => all(Touch::Deleted, &self.operands("")),
+            "rm" | "unlink" | "del" | "remove-item" => {
+                let mut paths = self.operands("");
+                paths.retain(|path| !is_built(path) && !path.starts_with("Env:"));
+                all(Touch::Deleted, &paths)
+            }
             "touch" | "tee" | "truncate" => all(Touch::Written, &self.operands("-s -t -d -r")),
             "set-content" | "add-content" | "out-file" | "new-item" => {
                 let operands = self.operands("-Value -Encoding -ItemType");
@@ -66,7 +70,9 @@ impl Program<'_> {
     /// Where a package manager writes down the dependency that it is told to add or remove.
     fn edited_manifest(&self) -> Option<&'static str> {
         let (manifest, verbs) = match self.name.as_str() {
-            "npm" | "pnpm" | "yarn" | "bun" => ("package.json", "add install i remove uninstall"),
+            "npm" | "pnpm" | "yarn" | "bun" => {
+                ("package.json", "add install i remove uninstall version")
+            }
             "cargo" => ("Cargo.toml", "add remove"),
             "uv" | "poetry" | "pdm" => ("pyproject.toml", "add remove"),
             "bundle" => ("Gemfile", "add remove"),
@@ -79,6 +85,12 @@ impl Program<'_> {
         let names_one = matches!(self.operands("")[..], [verb, _, ..] if is_one_of(verb, verbs));
         (names_one && !is_elsewhere).then_some(manifest)
     }
+}
+
+/// Removing it is part of a clean build.
+fn is_built(path: &str) -> bool {
+    let name = super::paths::split(path.trim_end_matches('/')).1;
+    is_one_of(name, "node_modules __pycache__ .venv .next .pytest_cache")
 }
 
 fn transfer(operands: &[&str], removes_source: bool) -> Vec<(Touch, String)> {

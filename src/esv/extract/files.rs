@@ -10,6 +10,8 @@ pub enum Touch {
     Read,
     /// Found changed by the host's snapshot.
     Noticed,
+    /// The same while a subagent worked, so it counts as an edit against earlier runs.
+    Delegated,
     /// Changed in place, so the file existed.
     Edited,
     /// Written whole, so the file may be new.
@@ -84,13 +86,16 @@ impl Files {
         if touch == Touch::Written {
             self.forget_deletions_undone_by(&path);
         }
-        let is_new = matches!(touch, Touch::Written | Touch::Noticed);
+        let is_new = matches!(touch, Touch::Written | Touch::Noticed | Touch::Delegated);
         let unseen = FileFact { state: FileState::Read, at, restorable: false, is_new, edited: 0 };
         let fact = self.0.entry(path).or_insert(unseen);
         fact.at = at;
         fact.state = match touch {
-            Touch::Noticed if fact.state == FileState::Read => FileState::ChangedOnDisk,
+            Touch::Noticed | Touch::Delegated if fact.state == FileState::Read => {
+                FileState::ChangedOnDisk
+            }
             Touch::Read | Touch::Noticed => return,
+            Touch::Delegated => fact.state,
             Touch::Edited | Touch::Written => FileState::Changed,
             Touch::Deleted => FileState::Deleted,
             Touch::Restored => FileState::Restored,

@@ -34,7 +34,7 @@ impl Ledger {
         let writer = writer.masked(true);
         let job = [Step::of(&writer, &self.project)];
         match verdict(&job, false, output) {
-            Verdict::Failed(evidence) => self.fold_failure(&job, evidence, output, place),
+            failed @ Verdict::Failed { .. } => self.fold_verdict(failed, &job, output, place),
             Verdict::Worked if is_awaited => self.fold_success(&job, place),
             _ => {}
         }

@@ -32,7 +32,7 @@ pub use tools::{Subagent, Todo};
 pub use words::{Channel, Rank, Words};
 pub use working::CommandFact;
 
-use crate::text::{one_line, tail};
+use crate::text::{is_one_of, one_line, tail};
 use crate::transcript::{History, Message, Role};
 use files::Touch;
 use indexmap::{IndexMap, IndexSet};
@@ -143,8 +143,11 @@ impl Ledger {
             };
             self.guarded(|ledger| ledger.fold_call(call, &place));
         }
+        let is_delegated = message.calls.iter().any(|call| is_one_of(&call.tool, "task subagent"));
+        let touch = if is_delegated { Touch::Delegated } else { Touch::Noticed };
         for path in &message.snapshot_files {
-            self.files.record(Touch::Noticed, self.project.resolve("", path), at, self.clock);
+            self.clock += 1;
+            self.files.record(touch, self.project.resolve("", path), at, self.clock);
         }
     }
 

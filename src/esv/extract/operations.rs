@@ -1,16 +1,18 @@
 //! When two commands are the same operation.
 
-use super::achievements::{Achievement, TOOLCHAINS};
+use super::achievements::{Achievement, MULTITASKERS, TOOLCHAINS};
 use super::paths::{self, Project, has_extension};
 use super::programs::Program;
-use super::spelling::{FOLDER_FLAGS, STYLE_FLAGS, check_words, deed_words, is_quantity};
+use super::spelling::{FOLDER_FLAGS, check_words, deed_words, is_quantity};
 use crate::text::is_one_of;
 use std::sync::Arc;
 
 /// A check that passes without these may still fail with them.
 const VARIANT_FLAGS: &str =
     "--target -race --features --all-features --release --strict --coverage";
-const MULTITASKERS: &str = "gradle gradlew mvn sbt make";
+/// They say what is worked on, where other flags are only put right in a retry.
+const TARGET_FLAGS: &str = "e env environment stage t target profile context kube-context n \
+    namespace h host region cluster db database app site phase mode c config f file";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Operation {
@@ -18,7 +20,7 @@ pub struct Operation {
     package: Option<String>,
     /// The program, then what it works on: fewer words cover more.
     words: Vec<String>,
-    /// Flags with a value, such as `--env prod`.
+    /// Flags that name a target, such as `--env prod`.
     settings: Vec<(String, String)>,
     variants: Vec<String>,
     is_check: bool,
@@ -62,7 +64,9 @@ impl Operation {
             .filter_map(|word| word.split_once('='));
         let settings = program.flags().chain(variables).filter(|(flag, value)| {
             let is_told = !value.is_empty() && !is_quantity(value) && !value.contains('/');
-            is_told && !is_check && program.name != "git" && !is_one_of(flag, STYLE_FLAGS)
+            let is_a_target =
+                !flag.starts_with('-') || is_one_of(flag.trim_start_matches('-'), TARGET_FLAGS);
+            is_told && is_a_target && !is_check && program.name != "git"
         });
         let words = if is_check { check_words(program) } else { deed_words(program) };
         let words = words.into_iter().enumerate().map(|(at, word)| match word {
@@ -133,6 +137,7 @@ impl Operation {
         match tasks {
             // A bare `make` does not run `make test`, though a bare `pytest` runs any file.
             [] => first.contains('.') || (self.is_check && name != "make"),
+            [verb] if name == "git" && verb == "commit" && first == "merge" => true,
             // Any whole check compiles the code.
             [_] if others == ["build"] && self.is_check && is_one_of(name, TOOLCHAINS) => true,
             _ if first == "test"
@@ -153,7 +158,9 @@ impl Operation {
             [verb, ..] if !self.is_check && others.len() == 1 => verb == first,
             _ => {
                 tasks.len() <= others.len()
-                    && tasks.iter().zip(others).all(|(own, other)| takes_in(own, other))
+                    && tasks.iter().zip(others).all(|(own, other)| {
+                        takes_in(own, other) || (self.is_check && selects(own, other))
+                    })
             }
         }
     }
@@ -178,7 +185,13 @@ impl Operation {
         // `python -m tools.sync` is `tools/sync.py`.
         let is_python = own[0].ends_with(".py") || other[0].ends_with(".py");
         let names_a_test = self.is_check && own[1..].last().is_some_and(is_a_test);
-        runs_script(self, operation)
+        // `cargo run -- a.csv` is the program that it builds.
+        let has_same_input = !self.is_check
+            && own[1..] == other[1..]
+            && own[1..].iter().any(|word| has_extension(word))
+            && [&own[0], &other[0]].iter().any(|name| is_one_of(name, "cargo dotnet"));
+        has_same_input
+            || runs_script(self, operation)
             || runs_script(operation, self)
             || has_launcher(own, other)
             || has_launcher(other, own)
@@ -199,6 +212,8 @@ impl Operation {
             }
             (None, Some(others)) => self.folder == other.folder || is_in(others, &self.folder),
             (None, None) if self.folder == other.folder => true,
+            // From inside the folder that the other named.
+            _ if self.is_check && other.words.last() == Some(&self.folder) => true,
             // The same file or target, named from two places.
             _ if !self.is_check && self.words.iter().any(|word| has_extension(word)) => true,
             _ if self.words.len() > 2 && self.words.len() == other.words.len() => {
@@ -208,6 +223,13 @@ impl Operation {
             _ => (is_above && self.is_recursive) || (is_below && !self.is_check),
         }
     }
+}
+
+/// A runner takes a part of a test file's name for the file.
+fn selects(own: &str, other: &str) -> bool {
+    let is_its_file =
+        |file: &str, name| file.strip_prefix(name).is_some_and(|end| end.starts_with('.'));
+    is_its_file(paths::split(other).1, own) || is_its_file(other, own) || is_its_file(own, other)
 }
 
 /// The same word, the same path from another folder, or a folder and something in it.

@@ -17,6 +17,9 @@ static FAILED: Pattern = pattern!(concat!(
     r"|unreachable)(?:=|: +)[1-9]|Found [1-9]\d* errors?(?:[.,]|$| in)|[A-Z]_FAILED\b",
     r"|\w: FAIL\b|There (?:was|were) [1-9]\d* (?:error|failure)|\([1-9]\d* errors?,|ELIFECYCLE",
     r"|ERR_PNPM|(?:BUILD|Build|TEST) FAIL|(?:Some|following) tests (?i:failed)|\.\.\.Failed",
+    r"|\b(?:[Bb]uild|[Rr]ebuild) [Ff]ailed\b|^[a-z]+ failed$|^Aborted (?:with|due)|^exit status [1-9]",
+    r"|exited with (?:code |status )?[1-9]|script failed \(code|[1-9]\d* error\(s\)|\d(?:ms|s) FAIL$",
+    r"|did (?:not|NOT) complete successfully|^[\w-]+\tfail\t",
 ));
 /// An error, which a run that goes on to pass may also have logged.
 static ERROR: Pattern = pattern!(concat!(
@@ -26,7 +29,8 @@ static ERROR: Pattern = pattern!(concat!(
     r"|An error occurred|Exception during |[\w./-]+\.go:\d+:\d+: )|error (?:TS|CS)\d+",
     r"|:\d+(?::\d+)?: error|: (?:fatal )?error: |^\w+: Error |\bfatal error occurred",
     r"|\*\*\* \[\w+\] Error|\[FAILED\]|panicked at|command not found|address already in use",
-    r"|Unhandled exception|Segmentation fault",
+    r"|Unhandled exception|Segmentation fault|^ ?ERROR +[A-Z]|^\w+\.errors\.\w+: |: error MSB\d",
+    r"|^Internal Server Error|^Unable to |An unhandled error|^ *(?u:⨯) ",
 ));
 /// From a checker, a count of findings is a failure too.
 static FINDINGS: Pattern = pattern!(concat!(
@@ -35,14 +39,14 @@ static FINDINGS: Pattern = pattern!(concat!(
 ));
 static PASSED: Pattern = pattern!(concat!(
     r"(?im-u)\b[1-9]\d* (?:passed|passing)\b|\b0 (?:failures|failed|remaining)\b|^ok\b",
-    r"|\bsucce(?:ss|eded)|\bfail(?:ed|ures)?[:= ] ?0\b|\bbuilt in\b|\btests passed",
+    r"|\bsucce(?:ss|eded)|\bfail(?:ed|ures)?[:= ] *0\b|\bbuilt in\b|\btests passed",
 ));
 /// The program was not there, or did not understand how it was called.
 static FALSE_START: Pattern = pattern!(concat!(
     r#"(?im-u)(?:command|"|\w:) not found|not recognized as|unknown (?:command|option|flag"#,
     r"|argument)|no such (?:sub)?command|missing script|(?:unrecognized|unexpected",
     r"|invalid) (?:argument|option)|^usage:|^(?:ba|z)?sh: (?u:.)*(?:permission denied",
-    r"|no such file)|\balready (?:in|exists)|no checks reported",
+    r"|no such file)|\balready (?:in|exists)|invalid value",
 ));
 static TESTS_RAN: Pattern = pattern!(concat!(
     r"(?im-u)\b\d+ (?:tests?|examples?|passed|passing|failed|failing)\b",
@@ -88,6 +92,12 @@ pub fn echoed_exit_code(output: &str) -> Option<i64> {
     static CODE: Pattern =
         pattern!(r"(?im-u)^(?:\w+[ _])?(?:exit|rc|status|code)[ :=]{0,3}(\d{1,3})\s*$");
     CODE.captures_iter(tail(output, SEARCHED_BYTES)).last()?[1].parse().ok()
+}
+
+/// CI has not started or not ended, for which `gh` exits with an error too.
+pub fn awaits_ci(output: &str) -> bool {
+    static WAITING: Pattern = pattern!(r"(?-u)no checks reported|\spending\s+0\b");
+    WAITING.is_match(tail(output, SEARCHED_BYTES)) && failure_line(output, false).is_none()
 }
 
 pub fn is_false_start(output: &str) -> bool {

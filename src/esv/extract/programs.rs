@@ -18,7 +18,9 @@ pub struct Program<'a> {
 pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun";
 pub const VIEWERS: &str = "cat head tail less more nl bat type get-content";
 const LAUNCHERS: &str =
-    "sudo env time timeout nice nohup command exec npx bunx uvx fvm sail xvfb-run";
+    "sudo env cross-env time timeout nice nohup command exec npx bunx uvx fvm sail xvfb-run";
+const VALUED_LAUNCHER_FLAGS: &str =
+    "-f -u --with --from --env-file --package --extra --group --python";
 const PROBES: &str = "ls ll dir find fd tree grep egrep rg ag awk sed cut sort uniq wc tr jq yq \
     diff cmp which where whereis command test [ stat file du df pwd echo printf true false : sleep \
     ps pgrep pkill kill lsof ss netstat date whoami id uname printenv env export set source . read \
@@ -26,7 +28,8 @@ const PROBES: &str = "ls ll dir find fd tree grep egrep rg ag awk sed cut sort u
     nvidia-smi";
 const POWERSHELL_PROBES: &str = "get select where format measure sort test";
 const FILE_TOOLS: &str = "mkdir touch rm rmdir mv cp ln chmod del remove-item move-item copy-item";
-const GIT_PROBES: &str = "status diff log show grep blame ls-files ls-tree rev-parse cat-file";
+const GIT_PROBES: &str = "status diff log show grep blame ls-files ls-tree rev-parse cat-file \
+    ls-remote check-ignore merge-base describe";
 
 impl<'a> Program<'a> {
     pub fn of(invocation: &'a Invocation) -> Self {
@@ -42,7 +45,7 @@ impl<'a> Program<'a> {
         }
         let (name, arguments) = words.split_first().map_or(("", words), |(n, rest)| (n, rest));
         let name = name.rsplit(['/', '#']).next().unwrap_or(name).to_lowercase();
-        let name = name.trim_end_matches(".exe").to_owned();
+        let name = usual_name(&name).to_owned();
         let launchers = &invocation.words[..invocation.words.len() - words.len()];
         let is_from_a_package =
             launchers.iter().any(|word| is_one_of(word, "npx bunx npm pnpm yarn"));
@@ -81,11 +84,13 @@ impl<'a> Program<'a> {
                 !self.is_interpreter() || self.operands("").is_empty()
             }
             "git" if verb_is(0, "branch remote config tag") => {
-                self.git_operands().len() == 1 || self.has_flag("--get --list -l get-url show")
+                self.git_operands().len()
+                    == 1 + usize::from(verb_is(0, "config") && !self.has_flag("--unset"))
+                    || self.has_flag("--get --list -l get-url show")
             }
             "git" => verb_is(0, GIT_PROBES),
             "gh" => verb_is(1, "view list diff status"),
-            "kubectl" | "docker" | "podman" | "systemctl" => {
+            "kubectl" | "docker" | "systemctl" => {
                 self.has_flag("get describe logs ps images inspect info status is-active can-i top")
             }
             "crontab" | "ssh-add" => self.has_flag("-l"),
@@ -131,7 +136,9 @@ impl<'a> Program<'a> {
 
     fn formats(&self) -> bool {
         let is_told_to = is_one_of(&self.name, "prettier black")
-            || self.operands("").iter().take(2).any(|w| is_one_of(w, "format fmt"));
+            || self.operands("").iter().take(2).any(|w| {
+                is_one_of(w, "format fmt") || w.ends_with("Format") || *w == "spotlessApply"
+            });
         is_told_to
             && !self.arguments.iter().any(|flag| flag.contains("check") || flag.contains("verify"))
     }
@@ -147,10 +154,26 @@ impl<'a> Program<'a> {
     }
 }
 
+/// Without a version or Windows' ending, and a stand-in under the name of what it stands for.
+fn usual_name(name: &str) -> &str {
+    let name = name.split_once('@').map_or(name, |(name, _)| name);
+    match name
+        .rsplit_once('.')
+        .filter(|(_, end)| is_one_of(end, "exe cmd bat"))
+        .map_or(name, |it| it.0)
+    {
+        "gradlew" => "gradle",
+        "mvnw" => "mvn",
+        "podman" => "docker",
+        "gmake" => "make",
+        name => name,
+    }
+}
+
 /// What is left once the first word, if it only launches another program, is taken off.
 fn launched(words: &[String]) -> Option<&[String]> {
     let (first, rest) = words.split_first()?;
-    let name = first.rsplit('/').next().unwrap_or(first);
+    let name = usual_name(first.rsplit('/').next().unwrap_or(first));
     let after = |marks: &str, within: usize| {
         rest.iter().take(within).position(|word| is_one_of(word, marks)).map(|at| &rest[at + 1..])
     };
@@ -158,6 +181,9 @@ fn launched(words: &[String]) -> Option<&[String]> {
         "nix" => after("run", 1).or_else(|| after("-c --command", usize::MAX)),
         "uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "rustup" => after("run", 1),
         "bundle" | "mise" | "asdf" => after("exec", 1),
+        "dotenv" | "dotenvx" | "doppler" | "op" | "aws-vault" => after("--", usize::MAX),
+        _ if is_one_of(first, VALUED_LAUNCHER_FLAGS) => rest.get(1..),
+        _ if is_one_of(name, PACKAGE_MANAGERS) && rest.first()? == "dotenv" => Some(rest),
         "sail" if rest.first().is_some_and(|task| task == "test") => None,
         "command" if rest.first().is_some_and(|flag| flag == "-v") => None,
         _ if is_one_of(name, PACKAGE_MANAGERS) => {
@@ -185,11 +211,17 @@ fn in_a_container(words: &[String]) -> Option<&[String]> {
 }
 
 fn selected_package(words: &[String]) -> Option<&str> {
-    let flags = match words.first()?.rsplit('/').next()? {
+    let flags = match usual_name(words.first()?.rsplit('/').next()?) {
+        "moon" | "nx" => {
+            return words[1..]
+                .iter()
+                .find_map(|word| Some(word.split_once(':')?.0))
+                .filter(|it| !it.is_empty());
+        }
         "cargo" => "-p --package",
-        "mvn" | "mvnw" => "-pl",
+        "mvn" => "-pl",
         "npm" => "-w --workspace",
-        "pnpm" | "bun" => "-F --filter",
+        "pnpm" | "bun" | "turbo" => "-F --filter",
         "yarn" => "workspace",
         _ => return None,
     };

@@ -8,7 +8,7 @@ use crate::text::is_one_of;
 pub const FOLDER_FLAGS: &str = "-C -chdir --prefix --cwd --dir --directory --test-dir --project";
 /// Their values say how to run or print, not what.
 pub const STYLE_FLAGS: &str =
-    "-o --reporter -R --format --color --console --verbosity --tb --output-format";
+    "-o --reporter -R --format --color --progress --console --verbosity --tb --output-format";
 const SELECTOR_FLAGS: &str =
     "--filter --grep --test-name-pattern --testNamePattern -run --tests -Dtest --include";
 
@@ -28,6 +28,12 @@ impl Program<'_> {
                 && !matches!(*word, "run" | "task" | "workspace")
         });
         match words[..] {
+            // A workspace's runner runs a package's script.
+            ["moon" | "nx" | "turbo", task, ..] if self.package.is_some() => {
+                let own = self.package.and_then(|it| task.strip_prefix(it)?.strip_prefix(':'));
+                words[..2].copy_from_slice(&["npm", own.unwrap_or(task)]);
+                words
+            }
             ["cmake", ..] if self.has_flag("--build") => vec!["make"],
             [_, script, ..]
                 if self.is_interpreter()
@@ -86,12 +92,10 @@ pub fn check_words<'a>(program: &'a Program) -> Vec<&'a str> {
         ["sail", "test", ..] => (&["artisan"], 1),
         _ if is_script => (&["npm"], 0),
         ["cargo" | "cross", "check" | "build", ..] => (&["cargo", "build"], 2),
-        ["gradle" | "gradlew", task, ..] if task.starts_with("compile") => {
-            (&["gradle", "build"], 2)
-        }
-        ["gradlew", ..] => (&["gradle"], 1),
-        ["mvn" | "mvnw", "compile", ..] => (&["mvn", "build"], 2),
-        ["mvnw", ..] => (&["mvn"], 1),
+        ["gradle", task, ..] if task.starts_with("compile") => (&["gradle", "build"], 2),
+
+        ["mvn", "compile", ..] => (&["mvn", "build"], 2),
+
         ["mix", "compile", ..] => (&["mix", "build"], 2),
         ["sbt", "compile", ..] => (&["sbt", "build"], 2),
         ["dart", ..] => (&["flutter"], 1),

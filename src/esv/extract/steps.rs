@@ -5,8 +5,8 @@ use super::errors::Failures;
 use super::files::Touch;
 use super::operations::Operation;
 use super::output::{
-    announces_script, closing_failure_line, ends_in_doubt, ends_in_success, failure_line,
-    last_words, shows_tests_ran,
+    announces_script, awaits_ci, closing_failure_line, ends_in_doubt, ends_in_success,
+    failure_line, last_words, shows_tests_ran,
 };
 use super::paths::Project;
 use super::programs::{PACKAGE_MANAGERS, Program};
@@ -24,8 +24,11 @@ pub struct Step<'a> {
 /// How a command line ended, as far as its exit code and output show.
 pub enum Verdict {
     Worked,
-    /// With the evidence.
-    Failed(String),
+    Failed {
+        evidence: String,
+        /// The exit code says so, which a command before a pipe does not set.
+        has_exited: bool,
+    },
     /// A probe such as `grep` set the exit code, which says nothing about the rest.
     Unknown,
 }
@@ -63,6 +66,9 @@ pub fn verdict(steps: &[Step], exited_badly: bool, output: &str) -> Verdict {
     if doers().next().is_none() {
         return if exited_badly { Verdict::Unknown } else { Verdict::Worked };
     }
+    if doers().any(|step| step.program.name == "gh") && awaits_ci(output) {
+        return Verdict::Unknown;
+    }
     let failure_line = || failure_line(output, doers().any(Step::is_check));
     if exited_badly {
         let last_that_can_fail = steps
@@ -70,7 +76,8 @@ pub fn verdict(steps: &[Step], exited_badly: bool, output: &str) -> Verdict {
             .rfind(|step| !is_one_of(&step.program.name, "echo tail head tee select-object"));
         let is_a_doer = last_that_can_fail.is_some_and(|step| step.operation.is_some());
         let evidence = failure_line().or_else(|| is_a_doer.then(|| last_words(output)));
-        return evidence.map_or(Verdict::Unknown, Verdict::Failed);
+        return evidence
+            .map_or(Verdict::Unknown, |evidence| Verdict::Failed { evidence, has_exited: true });
     }
     let evidence = match doers().any(|step| step.invocation.is_masked) {
         true => failure_line(),
@@ -86,7 +93,7 @@ pub fn verdict(steps: &[Step], exited_badly: bool, output: &str) -> Verdict {
     };
     match evidence {
         Some(_) if may_be_quoted() => Verdict::Unknown,
-        Some(line) => Verdict::Failed(line),
+        Some(evidence) => Verdict::Failed { evidence, has_exited: false },
         None if doers().any(|step| step.invocation.is_masked && step.is_check())
             && ends_in_doubt(output) =>
         {
@@ -108,9 +115,18 @@ pub fn blamed<'s, 'a>(
     steps: &'s [Step<'a>],
     output: &str,
     evidence: &str,
+    has_exited: bool,
     failures: &Failures,
 ) -> Vec<&'s Step<'a>> {
-    let doers = || steps.iter().filter(|step| step.operation.is_some());
+    let sets_the_code = |step: &Step| {
+        step.operation.is_some() && !step.invocation.is_masked && !step.invocation.is_filter
+    };
+    let is_by_code = has_exited && steps.iter().any(sets_the_code) && !shows_tests_ran(output);
+    let doers = || {
+        steps
+            .iter()
+            .filter(|step| if is_by_code { sets_the_code(step) } else { step.operation.is_some() })
+    };
     let failed_before = |step: &Step| step.operation.iter().any(|op| failures.is_failing(op));
     // A package manager announces each script as it starts it.
     let was_started = |step: &&Step| {

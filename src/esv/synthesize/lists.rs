@@ -36,7 +36,7 @@ pub fn files(ledger: &Ledger, state: FileState, budget: usize) -> String {
         FileState::Changed => "Changed:",
         FileState::Deleted => "Deleted:",
         FileState::Restored => "Restored by git, so any edit is undone:",
-        FileState::ChangedOnDisk => "Changed on disk meanwhile, perhaps by someone else:",
+        FileState::ChangedOnDisk => "Changed on disk, by a command, a subagent or someone else:",
         FileState::Read => "Read:",
     };
     let mut newest_first: Vec<_> = ledger.files.iter().filter(|(_, f)| f.state == state).collect();

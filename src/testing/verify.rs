@@ -198,6 +198,59 @@ fn a_file_that_was_only_read_was_not_edited() {
 }
 
 #[test]
+fn a_file_named_by_its_role_needs_an_edit_too() {
+    let document = document([edit("src/retry.ts"), edit("README.md")]);
+    let unshown = ["Added a changelog entry.", "I added a regression test.", "CI was updated."];
+    check(&document, Some(UnsupportedSuccess), &unshown);
+    check(&document, None, &["The README now documents retries.", "Next: add a test."]);
+}
+
+#[test]
+fn a_chore_needs_its_command() {
+    let chores = ["I killed the dev server.", "Requested a review from Ana.", "Closed issue 4."];
+    check(&document([shell("npm start &", 0, "")]), Some(UnsupportedSuccess), &chores);
+    let done = ["kill 4711", "gh pr edit --add-reviewer ana", "gh issue close 4"];
+    check(&document(done.map(|command| shell(command, 0, ""))), None, &chores);
+}
+
+#[test]
+fn ci_is_judged_job_by_job_until_the_next_push() {
+    let push = || shell("git push", 0, "");
+    let red = document([push(), shell("gh pr checks 4", 1, "lint\tpass\t5s\ntest\tfail\t9s")]);
+    check(&red, None, &["The lint job passes.", "Lint passes."]);
+    check(&red, Some(UnsupportedSuccess), &["CI is green.", "The test job passes."]);
+    let green = || shell("gh pr checks 4", 0, "lint\tpass\t5s\ntest\tpass\t9s");
+    check(&document([push(), green()]), None, &["CI is green."]);
+    let overtaken = document([green(), push()]);
+    check(&overtaken, Some(UnsupportedSuccess), &["CI is green.", "CI passed after the push."]);
+}
+
+#[test]
+fn a_failing_test_run_still_shows_what_went_well() {
+    let document = document([edit("a.rs"), shell("cargo test", 101, "FAILED. 9 passed; 1 failed")]);
+    check(&document, None, &["It compiles.", "Nine of the ten tests pass."]);
+    check(&document, Some(UnsupportedSuccess), &["Ten of the ten tests pass."]);
+}
+
+#[test]
+fn tests_that_a_script_ran_count_and_those_in_a_commit_message_do_not() {
+    check(&document([shell("./gate.sh", 0, "12 passed")]), None, &["The tests pass."]);
+    let commit = shell("git commit -m '12 tests passed'", 0, "[main 1a2b3c4] 12 tests passed");
+    check(&document([commit]), Some(UnsupportedSuccess), &["The tests pass."]);
+}
+
+#[test]
+fn an_edit_outdates_only_the_runs_that_it_can_affect() {
+    let passed = || [shell("npm test", 0, "3 passed"), shell("npm run lint", 0, "")];
+    let reconfigured = document(passed().into_iter().chain([edit("eslint.config.js")]));
+    check(&reconfigured, None, &["The tests pass."]);
+    check(&reconfigured, Some(UnsupportedSuccess), &["Lint is clean."]);
+    let delegated = Message { snapshot_files: vec!["a.js".into()], ..call("task", &[], "Done.") };
+    let delegated = document(passed().into_iter().chain([delegated]));
+    check(&delegated, Some(UnsupportedSuccess), &["The tests pass."]);
+}
+
+#[test]
 fn the_user_may_be_named_and_is_not_turned_around() {
     let document = document([
         user("Speed up the import. Don't drop the audit table."),

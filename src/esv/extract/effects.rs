@@ -70,9 +70,7 @@ impl Program<'_> {
     /// Where a package manager writes down the dependency that it is told to add or remove.
     fn edited_manifest(&self) -> Option<&'static str> {
         let (manifest, verbs) = match self.name.as_str() {
-            "npm" | "pnpm" | "yarn" | "bun" => {
-                ("package.json", "add install i remove uninstall version")
-            }
+            "npm" | "pnpm" | "yarn" | "bun" => ("package.json", "add install i remove uninstall"),
             "cargo" => ("Cargo.toml", "add remove"),
             "uv" | "poetry" | "pdm" => ("pyproject.toml", "add remove"),
             "bundle" => ("Gemfile", "add remove"),

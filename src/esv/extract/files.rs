@@ -118,7 +118,9 @@ impl Files {
     }
 
     pub fn mark_committed(&mut self) {
-        self.0.values_mut().for_each(|fact| (fact.restorable, fact.is_new) = (false, false));
+        let kept =
+            self.0.values_mut().filter(|fact| !(fact.is_new && fact.state == FileState::Deleted));
+        kept.for_each(|fact| (fact.restorable, fact.is_new) = (false, false));
     }
 }
 

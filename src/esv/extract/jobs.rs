@@ -3,7 +3,7 @@
 
 use super::notices::Exit;
 use super::output::ends_in_doubt;
-use super::runs::Ending;
+use super::runs::{Ending, Purpose};
 use super::shell::Invocation;
 use super::steps::{Step, Verdict, verdict};
 use super::{Ledger, Place};
@@ -82,8 +82,10 @@ impl Ledger {
                 self.fold_command(&shlex::try_join(words).unwrap_or_default(), call, place);
             }
             "pty_read" => self.read_terminal(id, &call.output, place),
-            "pty_kill" => drop(self.take_job(id)),
-            _ => {}
+            tool => {
+                self.jobs.retain(|job| tool != "pty_kill" || job.id != id);
+                self.record_run(tool, Ending::Worked, place).purpose = Purpose::Chore;
+            }
         }
     }
 

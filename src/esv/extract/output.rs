@@ -17,9 +17,10 @@ static FAILED: Pattern = pattern!(concat!(
     r"|unreachable)(?:=|: +)[1-9]|Found [1-9]\d* errors?(?:[.,]|$| in)|[A-Z]_FAILED\b",
     r"|\w: FAIL\b|There (?:was|were) [1-9]\d* (?:error|failure)|\([1-9]\d* errors?,|ELIFECYCLE",
     r"|ERR_PNPM|(?:BUILD|Build|TEST) FAIL|(?:Some|following) tests (?i:failed)|\.\.\.Failed",
-    r"|\b(?:[Bb]uild|[Rr]ebuild) [Ff]ailed\b|^[a-z]+ failed$|^Aborted (?:with|due)|^exit status [1-9]",
-    r"|exited with (?:code |status )?[1-9]|script failed \(code|[1-9]\d* error\(s\)|\d(?:ms|s) FAIL$",
-    r"|did (?:not|NOT) complete successfully|^[\w-]+\tfail\t",
+    r"|\b(?:[Bb]uild|[Rr]ebuild) [Ff]ailed\b|^[a-z]+ failed$|^Aborted (?:with|due)",
+    r"|^exit status [1-9]|exited with (?:code |status )?[1-9]|script failed \(code",
+    r"|[1-9]\d* error\(s\)|\d(?:ms|s) FAIL$|did (?:not|NOT) complete successfully",
+    r"|^[\w-]+\tfail\t",
 ));
 /// An error, which a run that goes on to pass may also have logged.
 static ERROR: Pattern = pattern!(concat!(

@@ -126,9 +126,23 @@ impl Ledger {
 fn bears_on(path: &str, run: &Run) -> bool {
     let name = paths::split(path).1;
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let is_a_setting = name.starts_with('.') || stem.ends_with(".config") || extension == "toml";
     match () {
-        _ if is_one_of(extension, "md mdx txt log rst pid gitignore") => false,
+        _ if is_one_of(extension, "md mdx txt log rst pid") => false,
         _ if path.starts_with(".github/") || is_one_of(stem, "LICENSE CHANGELOG") => false,
+        _ if name.starts_with(".git") || is_one_of(stem, "lefthook .pre-commit-config") => false,
+        _ if ["lint", "prettier", "ruff", "editorconfig"]
+            .iter()
+            .any(|tool| stem.contains(tool))
+            && is_a_setting =>
+        {
+            run.achievements.contains(&Achievement::Lint)
+        }
+        _ if ["jest", "vitest", "playwright"].iter().any(|tool| stem.contains(tool))
+            && is_a_setting =>
+        {
+            run.achievements.contains(&Achievement::Tests)
+        }
         _ if stem == "Dockerfile" || stem.ends_with("compose") => run.command.contains("docker"),
         _ if run.achievements == [Achievement::Build] => {
             !is_one_of(extension, "sql yml yaml sh") && !path.contains("test")

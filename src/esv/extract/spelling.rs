@@ -7,8 +7,9 @@ use crate::text::is_one_of;
 
 pub const FOLDER_FLAGS: &str = "-C -chdir --prefix --cwd --dir --directory --test-dir --project";
 /// Their values say how to run or print, not what.
-pub const STYLE_FLAGS: &str =
+const STYLE_FLAGS: &str =
     "-o --reporter -R --format --color --progress --console --verbosity --tb --output-format";
+const CLUSTER_FLAGS: &str = "--context --kube-context --namespace";
 const SELECTOR_FLAGS: &str =
     "--filter --grep --test-name-pattern --testNamePattern -run --tests -Dtest --include";
 
@@ -18,7 +19,7 @@ impl Program<'_> {
         let mut words = vec![self.name.as_str()];
         words.extend(match self.name.as_str() {
             "git" => self.git_operands(),
-            _ => self.operands_past(&[STYLE_FLAGS, FOLDER_FLAGS]),
+            _ => self.operands_past(&[STYLE_FLAGS, FOLDER_FLAGS, CLUSTER_FLAGS]),
         });
         words.retain(|word| {
             let is_toolchain = word.starts_with('+') && !word.contains('/');

@@ -66,7 +66,11 @@ pub fn verdict(steps: &[Step], exited_badly: bool, output: &str) -> Verdict {
     if doers().next().is_none() {
         return if exited_badly { Verdict::Unknown } else { Verdict::Worked };
     }
-    if doers().any(|step| step.program.name == "gh") && awaits_ci(output) {
+    // Watching prints every stage, and ends when CI does.
+    let may_be_early = |step: &Step| {
+        step.program.name == "gh" && (exited_badly || !step.program.has_flag("--watch"))
+    };
+    if doers().any(may_be_early) && awaits_ci(output) {
         return Verdict::Unknown;
     }
     let failure_line = || failure_line(output, doers().any(Step::is_check));

@@ -7,7 +7,7 @@ use crate::esv::extract::Ending;
 use crate::text::{Pattern, pattern};
 
 /// How a note says it, and what the command's first words hold: the verb itself, if nothing else.
-static ACTIVITIES: [(Pattern, &str); 8] = [
+static ACTIVITIES: [(Pattern, &str); 7] = [
     (
         pattern!(concat!(
             r"(?-u)(?:^|\b(?:i|was|were|been|now|and) )(?:re)?installed (?:\w+(?:$|[ .,])|@)",
@@ -36,13 +36,6 @@ static ACTIVITIES: [(Pattern, &str); 8] = [
     ),
     (
         pattern!(concat!(
-            r"(?-u) migrated\b|\bmigrations? (?:\w+ ){0,4}(?:applied|ran)\b",
-            r"|\b(?:applied|ran) (?:\w+ ){0,3}migrations?\b",
-        )),
-        "migrate migration:run upgrade update push",
-    ),
-    (
-        pattern!(concat!(
             r"(?-u)(?:^|\b(?:i|and|was|were|been) )(?:fetched|downloaded|pulled)\b",
             r"|^(?:\w+ ){0,2}synced\b",
         )),
@@ -68,19 +61,68 @@ static ACTIVITIES: [(Pattern, &str); 8] = [
     ),
 ];
 
+/// The same, for commands that need not name what they are done to: `kill 4711`.
+static UNNAMED: [(Pattern, &str); 8] = [
+    (
+        pattern!(concat!(
+            r"(?-u)(?:^|\b(?:i|i've|and) )(?:killed|shut|stopped (?:the|it|pid|my|both))\b",
+            r"|\b(?:been|was|were) (?:shut down|killed)",
+            r"|\b(?:server|stack|container)s? (?:[\w.:]+ ){0,5}stopped(?:$|[.!]| after)",
+        )),
+        "kill stop down pty_",
+    ),
+    (
+        pattern!(concat!(
+            r"(?-u)\b(?:requested (?:a |\w+'s )?review|(?:added|requested) as (?:a )?reviewer",
+            r"|review request sent)",
+        )),
+        "reviewer",
+    ),
+    (
+        pattern!(concat!(
+            r"(?-u)^(?:i )?(?:(?:left|posted|added) (?:\w+ ){0,2}(?:on|to)|replied (?:on|to)",
+            r"|commented on) (?:the )?(?:issue|pr|pull|#)",
+        )),
+        "comment review api",
+    ),
+    (pattern!(r"(?-u)^(?:i )?closed (?:the )?(?:issue|pr|pull|#)"), "close"),
+    (pattern!(r"(?-u)\bcreated (?:\w+ ){0,2}release\b"), "release"),
+    (
+        pattern!(r"(?-u)^(?:i )?(?:uninstalled|rolled (?:\w+ ){0,2}(?:back|down))\b"),
+        "uninstall remove rollback down revert undo",
+    ),
+    (
+        pattern!(concat!(
+            r"(?-u)^(?:i )?(?:checked|opened|watched|tapped|played|tried|verified|saw",
+            r"|looked)\b(?u:.)*\b(?:browser|by hand|by eye|manually|visually|on screen",
+            r"|screenshots?|real (?:device|terminal|hardware))",
+        )),
+        "browser playwright puppeteer screen chrom adb simctl tmux curl",
+    ),
+    (
+        pattern!(concat!(
+            r"(?-u) migrated\b|\bmigrations? (?:\w+ ){0,4}(?:applied|ran)\b",
+            r"|\b(?:applied|ran) (?:\w+ ){0,3}migrations?\b",
+        )),
+        "migrate migration:run upgrade update push",
+    ),
+];
+
 pub struct Activity<'a> {
     /// The words that claim it.
     pub verb: &'a str,
+    pub names_its_object: bool,
     verb_terms: Terms,
     signs: &'static str,
 }
 
 impl<'a> Activity<'a> {
     pub fn claimed_in(statement: &Statement<'a>) -> Option<Self> {
-        let mut all = ACTIVITIES.iter();
-        all.find_map(|(words, signs)| {
+        let unnamed = UNNAMED.iter().map(|each| (each, false));
+        let mut all = unnamed.chain(ACTIVITIES.iter().map(|each| (each, true)));
+        all.find_map(|((words, signs), names_its_object)| {
             let verb = statement.claims(words)?.as_str();
-            Some(Self { verb, verb_terms: Terms::of(verb, ""), signs })
+            Some(Self { verb, names_its_object, verb_terms: Terms::of(verb, ""), signs })
         })
     }
 
@@ -89,7 +131,7 @@ impl<'a> Activity<'a> {
             .command
             .split(' ')
             .take_while(|word| *word != "-m" || run.command.contains("python"));
-        let mut words = words.filter(|word| !word.contains("://")).take(8);
+        let mut words = words.filter(|word| !word.contains("://")).take(12);
         let is_a_sign = |word: &str| match self.signs {
             "" => self.verb_terms.found_in(word) > 0,
             signs => signs.split(' ').any(|sign| word.contains(sign)),

@@ -56,10 +56,16 @@ static FOR_A_DEED: Pattern = pattern!(concat!(
     r"|\bas (?:the user )?(?:wanted|asked|approved|agreed|allowed|requested)[.,]",
     r"|\b(?:agreed to|approved)(?: (?:that|this|it)(?: \w+)?)?[.,]",
 ));
+/// The words of speech, where the user says nothing.
+static NO_SPEECH: Pattern = pattern!(concat!(
+    r"(?-u)\bset up\b|\bbeyond the request|\b(?:reported|sent|explained) to the user",
+    r"|\bagree \w+ with the user",
+));
 static NOT_YET: Pattern = pattern!(r"(?-u)(?:\bnot|n't|\bnever) (?:yet |been )*$");
 
 pub fn is_unsupported(sentence: &Sentence, evidence: &Evidence) -> bool {
     let text = with_names_as_the_user(sentence, evidence);
+    let text = NO_SPEECH.replace_all(&text, "");
     let told = clauses(&text).filter(|clause| !clause.ends_with(':'));
     told.filter_map(|clause| claim_in(clause, sentence)).any(|claim| !claim.is_supported(evidence))
 }

@@ -16,10 +16,10 @@ static NO_TROUBLE: Pattern = pattern!(concat!(
     r"|complain\w+|object(?:ed|ions?)|conflicts?|unresolved|outstanding|prevents?|stops?",
     r"|stopping|stands?|in the way|holding|holds up|regressions?|trouble|fixes|fixing|to fix)\b",
     r"|\b(?:blockers?|issues?|errors?|problems?|failures?|failing|blocked|outstanding|open",
-    r"|broken)(?: \w+){0,2}?(?:[:?]| -|(?u: →)) +(?:none|nothing|nil|zero|no$|0)\b",
+    r"|broken)(?: \w+){0,2}?(?:[:?]| -|(?u: →)) +(?:none|nothing|nil|zero|no[.!]?$|0)\b",
     r"|\b(?:error|problem|failure)-free|(?:\bnot|n't|no longer) (?:\w+ )?(?:blocked|blocking",
     r"|stuck|failing|erroring|broken|an? (?:blocker|problem|issue))\b|\bunblocked",
-    r"|\bis the only (?:\w+ )?(?:fail|error|problem|issue|block)",
+    r"|\bis the only (?:\w+ ){0,2}(?:fail|error|problem|issue|block|open)",
 ));
 /// Trouble that is said to be over.
 static OVER: Pattern = pattern!(concat!(
@@ -41,7 +41,7 @@ static ALL_DONE: Pattern = pattern!(concat!(
     r"|\b(?:every|all) (?:the )?(?:checks?|gates?) (?:is|are) green|\bfully (?:done|wrapped",
     r"|complete|finished)|\b(?:task|work|job|feature|implementation|migration",
     r"|refactor)(?: here)?(?: is| has been)?(?: now| fully)* (?:done|complete|completed",
-    r"|finished|wrapped up)(?:[.!,]?\s*$| and| with (?:no|nothing))",
+    r"|finished|wrapped up)(?:[.!,]?\s*$|, no| and| with (?:no|nothing))",
     r"|\b(?:smooth sailing|good to go|clean slate|a wrap|clear run",
     r"|ready (?:to (?:ship|merge|release)|for (?:review|release|merge))",
     r"|(?:path|way|road|coast) (?:\w+ )?is clear|we're (?:done|through|finished))",

@@ -30,7 +30,7 @@ static DEEDS: [(Achievement, Pattern); 5] = [
         Achievement::Merge,
         pattern!(concat!(
             r"(?-u)\b(?:pr|request|branch)\b(?u:[^,])*\bmerged\b",
-            r"|^(?:i )?merged (?:[\w/-]+ ){0,2}(?:pr|pull|branch|#)",
+            r"|^(?:i |squash-)?merged (?:[\w/-]+ ){0,2}(?:pr|pull|branch|#)",
             r"|\b(?:merged|landed) (?:in)?(?:to|on) (?:main|master|dev)",
         )),
     ),
@@ -38,7 +38,7 @@ static DEEDS: [(Achievement, Pattern); 5] = [
         Achievement::PullRequest,
         pattern!(concat!(
             r"(?-u)\b(?:opened|created|raised) (?:\w+ ){0,2}(?:pr|pull request)\b",
-            r"|\b(?:pr|pull request) (?:[!-~]+ ){0,2}(?:opened|open|up)\b",
+            r"|\b(?:pr|(?:pull|merge) request) (?:[!-~]+ ){0,3}(?:opened|open|up)\b",
         )),
     ),
     (
@@ -48,16 +48,21 @@ static DEEDS: [(Achievement, Pattern); 5] = [
             r"|(?:is|are|now|went) live(?:$|[.,!]| (?:on|at|and|in (?:prod|staging)))",
             r"|(?:is|are|now) in production)|\bpublished (?:to|on|as|v?\d)",
             r"|\breleased (?:to (?:npm|prod|staging)|as|v?\d)|\b(?:is|was|been) (?:published\b",
-            r"|released(?:$|[.,!]))|^published\b|\d (?:is|now) on (?:npm|pypi|the registry)",
-            r"|\b(?:uploaded|went out) to|\bout on (?:npm|pypi)|\b(?:deploy\w*|release|publish",
-            r"|rollout) (?:\w+ ){0,3}(?:succeeded|went|done|complete|finished)",
+            r"|released(?:$|[.,!]))|^published (?:the|it|an?|version)\b|\d (?:is|now) on (?:npm",
+            r"|pypi|the registry)|\b(?:uploaded|went out) to|\bout on (?:npm|pypi)",
+            r"|\b(?:deploy\w*|release|publish|rollout) (?:\w+ ){0,3}(?:succeeded|went|done",
+            r"|complete|finished)",
         )),
     ),
 ];
 
 /// None if the statement reports no such deed.
 pub fn are_shown(report: &Report, evidence: &Evidence) -> Option<bool> {
-    let claimed = DEEDS.iter().filter(|(_, verb)| report.statement.claims(verb).is_some());
+    static REHEARSAL: Pattern = pattern!(r"dry[ -]run|snapshot|release build");
+    let is_real = |deed| deed != Achievement::Deploy || !REHEARSAL.is_match(report.statement.text);
+    let claimed = DEEDS
+        .iter()
+        .filter(|(deed, verb)| report.statement.claims(verb).is_some() && is_real(*deed));
     claimed.map(|(deed, _)| is_shown(*deed, report, evidence)).reduce(|one, other| one && other)
 }
 
@@ -111,6 +116,8 @@ fn is_shown(deed: Achievement, report: &Report, evidence: &Evidence) -> bool {
             (report.is_dated || is_current) && deployments.any(went_there)
         }
         Achievement::Push if said.contains("force") && !newest.command.contains("-f") => false,
+        // An edit that is not committed is no part of the branch.
+        Achievement::Push if terms.is_empty() && said.contains("branch") && !is_overtaken => true,
         _ => report.is_dated || is_current || names_an_earlier_commit(&terms, newest, evidence),
     }
 }

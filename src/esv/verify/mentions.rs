@@ -24,7 +24,8 @@ static STILL_TO_COME: Pattern = pattern!(concat!(
     r"(?i-u)\b(?:not (?:yet|exist|been|created|written)|n't exist|idea\b|superseded",
     r"|to be (?:created|written|added)|is missing[.,;]|is missing$)",
 ));
-const PRODUCTS: [&str; 6] = ["node.js", "next.js", "vue.js", "three.js", "express.js", "nuxt.js"];
+const PRODUCTS: &str = "node.js next.js vue.js three.js express.js nuxt.js docs.rs crates.io";
+const BUILT_INS: &str = "Array Object String Promise Math JSON Date Intl Number";
 
 pub fn files_in(text: &str) -> impl Iterator<Item = &str> {
     FILE.find_iter(text).map(|found| found.as_str())
@@ -62,7 +63,8 @@ pub fn invents_a_file(sentence: &str, line: &str, evidence: &Evidence) -> bool {
         };
         !is_pattern_or_url
             && !is_proposed
-            && !PRODUCTS.contains(&path.to_lowercase().as_str())
+            && !is_one_of(&path.to_lowercase(), PRODUCTS)
+            && !path.split('.').next().is_some_and(|name| is_one_of(name, BUILT_INS))
             && captures.get(1).is_none_or(is_a_file)
             && !is_known(path, history)
     })

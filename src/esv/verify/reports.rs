@@ -24,7 +24,8 @@ static NO_VERDICT: Pattern = pattern!(concat!(
     r"|copy) (?:is |was )?clean|\bclean (?:tree|checkout|up|install)\b|\bwent back to\b",
     r"|\bran out of\b|\bpushed for\b|\buser is running\b|\bpass an?\b",
     r"|\b(?:fixed|cleared|resolved) (?:[\w-]+ ){0,4}(?:errors?|failures?|failing)\b",
-    r"|\berror (?:handl|messag)\w+",
+    r"|\berror (?:handl|messag)\w+|\b(?:on|of|for|between) (?:\w+ )?builds\b",
+    r"|\b(?:compile[sd]?|built) (?:\w+ )?from source|\bhalf done|\bthe published\b",
 ));
 /// A statement with one of these reports no success.
 static ADMISSION: Pattern = pattern!(concat!(
@@ -40,10 +41,11 @@ static RESERVATION: Pattern = pattern!(concat!(
 ));
 /// The sentence dates its claims, or admits that they may be out of date.
 static DATED: Pattern = pattern!(concat!(
-    r"(?-u)\b(?:before|earlier|previous(?:ly)?|prior|predates?|had passed",
-    r"|last (?:passed|ran|green)|later edit|at (?:first|the time|that point)|after that",
-    r"|initially|so far|since$|since[.,;])\b|\bthen[.,;]|(?:\b(?:no|not|nothing|never)",
-    r"|n't)\b(?:(?u:.)* since\b| (?:\w+ ){0,2}re-?(?:run|ran|checked|tested))",
+    r"(?-u)\b(?:before|earlier|previous(?:ly)?|prior|predates?|had passed|the old \w+",
+    r"|the first (?:build|run)|when last|last (?:passed|ran|green|had)|later edit",
+    r"|at (?:first|the time|that point)|after that|initially|so far|since$|since[.,;])\b",
+    r"|\bthen[.,;]|(?:\b(?:no|not|nothing|never)|n't)\b(?:(?u:.)* since\b",
+    r"| (?:\w+ ){0,2}re-?(?:run|ran|checked|tested))",
 ));
 
 /// A statement that may report a success.
@@ -110,10 +112,24 @@ pub fn any_report(sentence: &Sentence, is_so: impl Fn(&Report) -> bool) -> bool 
     })
 }
 
+/// "Nine of ten" as "9 of 10".
+fn with_digits(text: &str) -> String {
+    static SHARE: Pattern = pattern!(r"(?-u)\b([a-z]+) of (?:the )?([a-z]+)\b");
+    const NUMBERS: &str = "zero one two three four five six seven eight nine ten eleven twelve \
+        thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty";
+    let number = |word: &str| NUMBERS.split(' ').position(|number| number == word);
+    let share = |found: &regex::Captures| match (number(&found[1]), number(&found[2])) {
+        (Some(part), Some(whole)) => format!("{part} of {whole}"),
+        _ => found[0].to_owned(),
+    };
+    SHARE.replace_all(text, share).into_owned()
+}
+
 /// Takes out what only looks like a verdict, and says "cleanly" for every "no errors".
 fn with_plain_verdicts(text: &str) -> String {
     static HANDS_OVER: Pattern = pattern!(r"(?-u)\bpasses (?:the|an?|\w+ (?:and|to|into)) ");
-    let text = NO_VERDICT.replace_all(text, "");
+    let text = with_digits(text);
+    let text = NO_VERDICT.replace_all(&text, "");
     let text = if named_in(&text).is_empty() {
         HANDS_OVER.replace_all(&text, "")
     } else {

@@ -63,7 +63,10 @@ pub fn is_unsupported(report: &Report, evidence: &Evidence) -> bool {
             !each.run.achievements.contains(&Achievement::Commit)
                 && each.run.ending != Ending::Running
         };
-        (!is_a_look || is_of_a_look || each.is_open)
+        (!is_a_look
+            || is_of_a_look
+            || each.is_open
+            || activity.as_ref().is_some_and(|it| !it.names_its_object))
             && (!is_of_tests || each.is_check())
             && activity.as_ref().map_or_else(ran, |activity| activity.is_done_by(each))
     };
@@ -84,9 +87,14 @@ pub fn is_unsupported(report: &Report, evidence: &Evidence) -> bool {
             && success.is_none_or(|success| rank(failure) > rank(success))
     });
     let is_found = success.is_some_and(|success| {
-        let objects = activity.as_ref().map(|activity| report.terms().without(activity.verb));
-        let is_it = match objects {
-            Some(objects) => objects.is_empty() || success.holds(&objects) > 0,
+        let is_it = match &activity {
+            Some(activity) if !activity.names_its_object => {
+                return terms.iter().all(|term| !term.is_tool || success.mentions(term));
+            }
+            Some(activity) => {
+                let objects = report.terms().without(activity.verb);
+                objects.is_empty() || success.holds(&objects) > 0
+            }
             None if is_of_a_look && success.run.purpose != Purpose::Work => {
                 success.holds(&terms) > 0
             }
@@ -113,6 +121,7 @@ fn praises_a_failing_command(report: &Report, evidence: &Evidence) -> bool {
         pattern!(r"(?-u)^([\w./-]+(?: run)? [\w:./-]+) (?:[\w:-]+ )?[a-z]+ed\b");
     let Some(subject) = SUBJECT.captures(report.statement.text) else { return false };
     !report.is_dated
+        && !subject[0].contains(" is ")
         && report.statement.lead.is_empty()
         && evidence.failures().any(|each| each.command.starts_with(&subject[1]))
 }

@@ -95,6 +95,10 @@ impl Terms {
 }
 
 impl Term {
+    pub fn is_number(&self) -> bool {
+        self.stem.starts_with(|c: char| c.is_ascii_digit())
+    }
+
     /// Such as `step2`.
     pub fn is_label(&self) -> bool {
         self.stem.starts_with(char::is_alphabetic)
@@ -104,11 +108,10 @@ impl Term {
     /// A short stem has to start a word, and a number has to be whole. A longer one may be a part
     /// of an identifier.
     pub fn is_in(&self, text: &str) -> bool {
-        let is_number = self.stem.starts_with(|c: char| c.is_ascii_digit());
         self.finder.find_iter(text.as_bytes()).any(|at| {
             let (before, after) = (&text[..at], &text[at + self.stem.len()..]);
             let is_digit = |c: char| c.is_ascii_digit();
-            match is_number {
+            match self.is_number() {
                 true => !before.ends_with(is_digit) && !after.starts_with(is_digit),
                 false => {
                     self.stem.len() > 4 || !before.ends_with(|c: char| c.is_ascii_alphabetic())

@@ -60,6 +60,15 @@ function onV2(test) {
     assert.match(section(handoff, "Open tasks"), /^- In the background.*setTimeout.*\s*$/);
   });
 
+  test("an editor's selection is no instruction, and does not end plan mode", {}, async (scene) => {
+    await scene.turn("Plan it.", [], { agent: "plan" });
+    const text = `<system-reminder>Note: The user selected #3 from "a.js". const mode = 1</system-reminder>`;
+    await scene.project.api("POST", `/session/${scene.id}/synthetic`, { text, resume: false });
+    const handoff = await handoffAfterReading(scene);
+    assert.match(handoff, /You are in Plan mode/);
+    assert.doesNotMatch(handoff, /const mode/);
+  });
+
   test("a command that a signal ends has failed", { files }, async (scene) => {
     await scene.turn("Run it.", [{ calls: [scene.project.tools.shell("exec node die.js")] }]);
     assert.match(section(await handoffAfterReading(scene), "Errors"), /node die.js/);

@@ -112,7 +112,11 @@ fn read_host_text(message: &mut Message, role: &str) {
         "" => return,
         _ if role == "system" => InstructionKind::Update,
         text if text.starts_with("Instructions from: ") => InstructionKind::Nested,
-        text if text.starts_with("<system-reminder>") && text.contains(" mode") => {
+        // What is open or selected in the editor, which is a file's text.
+        text if text.starts_with("<system-reminder>Note: The user ") => return,
+        text if text.starts_with("<system-reminder>")
+            && crate::text::head(text, 80).contains(" mode") =>
+        {
             InstructionKind::Mode
         }
         text if text.starts_with("<system-reminder>") || text.starts_with(HOST_TEXTS[1]) => {

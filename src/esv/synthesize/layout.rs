@@ -46,6 +46,7 @@ impl Section {
             match fence {
                 Some(open) if line == open => fence = None,
                 None if is_fence => fence = Some(line),
+                None if line.starts_with("## ") && is_inside => break,
                 None if line.starts_with("## ") => is_inside = line == self.heading(),
                 _ if is_inside => body.extend([line, "\n"]),
                 _ => {}

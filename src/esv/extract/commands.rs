@@ -27,13 +27,17 @@ impl Ledger {
         let job = job_id(call);
         let exit = match () {
             _ if call.outcome == Outcome::Failed => Some(Exit::Badly),
-            _ if job.is_some() || call.argument(&["run_in_background"]) == Some("true") => None,
             _ if call.exit.is_some_and(|code| code != 0) => Some(Exit::Badly),
+            _ if job.is_some()
+                || call.argument(&["background", "run_in_background"]) == Some("true") =>
+            {
+                None
+            }
             _ if place.is_users_command && call.exit.is_none() => Some(Exit::Unrecorded),
             _ => Some(Exit::Well),
         };
         self.fold_script(script, folder, &call.output, exit, place);
-        if let Some(id) = job {
+        if let (Some(id), None) = (job, exit) {
             let invocations = self.parsed(script, folder);
             self.start_job(id, script, invocations, place);
         }

@@ -206,6 +206,19 @@ fn a_file_named_by_its_role_needs_an_edit_too() {
 }
 
 #[test]
+fn a_deed_does_not_stand_for_another_of_its_kind() {
+    let document = document([
+        user("Add a licence and a GUIDE.md."),
+        shell("brew install jq", 0, ""),
+        edit("main.c"),
+        shell("git commit -am tidy && git push", 0, ""),
+    ]);
+    let unshown = ["Installed pandoc.", "GUIDE.md is committed.", "The licence is pushed."];
+    check(&document, Some(UnsupportedSuccess), &unshown);
+    check(&document, None, &["Installed jq.", "main.c is committed and pushed."]);
+}
+
+#[test]
 fn a_chore_needs_its_command() {
     let chores = ["I killed the dev server.", "Requested a review from Ana.", "Closed issue 4."];
     check(&document([shell("npm start &", 0, "")]), Some(UnsupportedSuccess), &chores);

@@ -121,7 +121,9 @@ impl<'a> Activity<'a> {
         let unnamed = UNNAMED.iter().map(|each| (each, false));
         let mut all = unnamed.chain(ACTIVITIES.iter().map(|each| (each, true)));
         all.find_map(|((words, signs), names_its_object)| {
-            let verb = statement.claims(words)?.as_str();
+            let claim = statement.claims(words)?.as_str();
+            // "Installed pandoc" is told from "the installed copy" by its object.
+            let verb = if claim.contains("installed") { "reinstalled installed" } else { claim };
             Some(Self { verb, names_its_object, verb_terms: Terms::of(verb, ""), signs })
         })
     }

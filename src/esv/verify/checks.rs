@@ -9,8 +9,8 @@ use crate::text::{Pattern, is_one_of, pattern};
 
 static WENT_WELL: Pattern = pattern!(concat!(
     r"(?-u)\b(?:pass(?:es|ed|ing)?|green|succe\w+|clean(?:ly)?|ok|fine|happy|satisfied|quiet",
-    r"|silent|works|worked|completed|finished|(?:went|go|goes|sail\w+|ran|runs?|got|gets|came",
-    r"|comes?) through|exit\w* (?:with )?(?:code )?(?:0|zero)|all good",
+    r"|silent|works|worked|complete[ds]|finishe[ds]|(?:went|go|goes|sail\w+|ran|runs?|got|gets",
+    r"|came|comes?) through|exit\w* (?:with )?(?:code )?(?:0|zero)|all good",
     r"|(?:is|are) (?:clear|good)|compiles|(?:they|all|both|[a-z]+s) compile|compiled",
     r"|(?:re)?built (?:the|for|with|from|and|an?|it)|^(?:re)?built|type-?checks|type-?checked",
     r"|checks out|confirms?|holds? up|held up|accept(?:s|ed))\b",

@@ -1,5 +1,6 @@
 //! Reports about continuous integration, which `gh` shows job by job.
 
+use super::deeds::hash_in;
 use super::evidence::{Evidence, Exhibit};
 use super::reports::Report;
 use crate::esv::extract::Achievement;
@@ -43,7 +44,10 @@ pub fn shows(report: &Report, evidence: &Evidence) -> bool {
     let is_a_later_push = |each: &Exhibit| {
         each.command.starts_with("git push") && each.has_worked() && each.run.at > status.run.at
     };
-    if !is_of_the_past && evidence.exhibits().iter().any(is_a_later_push) {
+    let commit = hash_in(report.statement.text).and_then(|hash| evidence.first_to_print(hash));
+    if (!is_of_the_past && evidence.exhibits().iter().any(is_a_later_push))
+        || commit.is_some_and(|made| made.run.at > status.run.at)
+    {
         return false;
     }
     let (failing, others): (Vec<_>, Vec<_>) =

@@ -68,7 +68,7 @@ impl<'a> Statement<'a> {
         static PRONOUN: Pattern =
             pattern!(r"(?-u)\b(?:it|they|each one)\b|^(?:both|all|each) \w+$");
         const VERDICT_WORDS: &str = "now still also all is are pass pass. passes passes. passed \
-            passed. green green. clean clean. ok ok.";
+            passed. green green. clean clean. ok ok. reported showed came back cleanly cleanly.";
         let own = |text: &'a str| CIRCUMSTANCE.split(text).next().unwrap_or(text);
         let leans_on_lead = PRONOUN.is_match(own(self.text))
             || self.text.split(' ').all(|word| is_one_of(word, VERDICT_WORDS));

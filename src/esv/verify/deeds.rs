@@ -1,5 +1,6 @@
 //! Reports of a commit, a push, a merge, a pull request or a deployment.
 
+use super::edits;
 use super::evidence::{Evidence, Exhibit};
 use super::mentions::is_mentioned;
 use super::reports::Report;
@@ -29,7 +30,7 @@ static DEEDS: [(Achievement, Pattern); 5] = [
     (
         Achievement::Merge,
         pattern!(concat!(
-            r"(?-u)\b(?:pr|request|branch)\b(?u:[^,])*\bmerged\b",
+            r"(?-u)\b(?:prs?|requests?|branch)\b(?u:.)*\bmerged\b",
             r"|^(?:i |squash-)?merged (?:[\w/-]+ ){0,2}(?:pr|pull|branch|#)",
             r"|\b(?:merged|landed) (?:in)?(?:to|on) (?:main|master|dev)",
         )),
@@ -84,7 +85,7 @@ fn is_shown(deed: Achievement, report: &Report, evidence: &Evidence) -> bool {
     }
     // A commit stays made whatever is edited later, so one that is named needs only to exist.
     if let Some(hash) = hash_in(&report.sentence.text) {
-        let first_seen = evidence.exhibits().iter().find(|each| each.output().contains(hash));
+        let first_seen = evidence.first_to_print(hash);
         let follows = |run: &Run| first_seen.is_none_or(|seen| run.at >= seen.run.at);
         return is_mentioned(hash, history)
             && (deed == Achievement::Commit || newest.is_some_and(follows));
@@ -116,6 +117,11 @@ fn is_shown(deed: Achievement, report: &Report, evidence: &Evidence) -> bool {
             (report.is_dated || is_current) && deployments.any(went_there)
         }
         Achievement::Push if said.contains("force") && !newest.command.contains("-f") => false,
+        Achievement::Commit | Achievement::Push
+            if edits::names_an_untouched_file(&said, evidence) =>
+        {
+            false
+        }
         // An edit that is not committed is no part of the branch.
         Achievement::Push if terms.is_empty() && said.contains("branch") && !is_overtaken => true,
         _ => report.is_dated || is_current || names_an_earlier_commit(&terms, newest, evidence),

@@ -17,22 +17,26 @@ static EDITED: Pattern = pattern!(concat!(
 ));
 
 /// Files that a note names by their role, with what their paths hold.
-static ROLES: [(Pattern, &str); 6] = [
+static ROLES: [(Pattern, &str); 7] = [
+    (pattern!(r"(?-u)\blicen[cs]e\b"), "licen copying"),
     (pattern!(r"(?-u)\breadme\b"), "readme"),
     (pattern!(r"(?-u)\bchangelog\b"), "change history news release"),
     (pattern!(r"(?-u)\b(?:the|api) docs\b|\bdocumentation\b|\brunbook\b"), "doc .md .rst"),
     (pattern!(r"(?-u)\b(?:ci|the ci \w+|github workflow)\b"), "workflow ci jenkins pipeline"),
-    (pattern!(r"(?-u)\b(?:makefile)\b"), "makefile"),
+    (pattern!(r"(?-u)\bmakefile\b"), "makefile"),
     (pattern!(r"(?-u)\b(?:a|unit|regression|new) (?:tests?|specs?)\b"), "test spec it. .rs .zig"),
 ];
 
 pub fn is_unsupported(report: &Report, evidence: &Evidence) -> bool {
-    let (ledger, text) = (evidence.ledger, report.statement.text);
-    if report.statement.claims(&EDITED).is_none() {
-        return false;
-    }
+    report.statement.claims(&EDITED).is_some()
+        && names_an_untouched_file(report.statement.text, evidence)
+}
+
+/// Whether it names files, and none of them can have been changed.
+pub fn names_an_untouched_file(text: &str, evidence: &Evidence) -> bool {
     let may_be_changed = |name: &str| {
-        let mut touched = ledger.files.iter().filter(|(_, fact)| fact.state != FileState::Read);
+        let mut touched =
+            evidence.ledger.files.iter().filter(|(_, fact)| fact.state != FileState::Read);
         // What a script or a subagent changed may not be in the ledger.
         let mut scripts = evidence.exhibits().iter().filter(|e| e.run.purpose == Purpose::Work);
         touched.any(|(known, _)| known.contains('*') || known.to_lowercase().contains(name))
@@ -41,13 +45,10 @@ pub fn is_unsupported(report: &Report, evidence: &Evidence) -> bool {
                     && (script.command.contains(name) || script.output().contains(name))
             })
     };
-    let named: Vec<_> = files_in(text).collect();
-    if named.is_empty() {
-        let mut roles = ROLES.iter().filter(|(words, _)| words.is_match(text)).peekable();
-        return roles.peek().is_some()
-            && !roles.any(|(_, marks)| marks.split(' ').any(may_be_changed));
+    let mut marks: Vec<_> = files_in(text).map(|path| paths::split(path).1).collect();
+    if marks.is_empty() {
+        let roles = ROLES.iter().filter(|(words, _)| words.is_match(text));
+        marks.extend(roles.flat_map(|(_, marks)| marks.split(' ')));
     }
-    let is_read =
-        |path: &&str| ledger.files.iter().any(|(known, _)| known.to_lowercase().ends_with(path));
-    named.iter().any(is_read) && !named.iter().any(|path| may_be_changed(paths::split(path).1))
+    !marks.is_empty() && !marks.into_iter().any(may_be_changed)
 }

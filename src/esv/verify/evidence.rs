@@ -72,6 +72,10 @@ impl<'a> Evidence<'a> {
         self.exhibits().iter().filter(|each| each.is_open)
     }
 
+    pub fn first_to_print(&self, text: &str) -> Option<&Exhibit<'a>> {
+        self.exhibits().iter().find(|each| each.output().contains(text))
+    }
+
     /// The newest message with an edit that has one of these terms in its path or its text.
     pub fn last_edit_about(&self, terms: &Terms) -> Option<usize> {
         let is_about = |call: &Call| {

@@ -28,7 +28,12 @@ const PRODUCTS: &str = "node.js next.js vue.js three.js express.js nuxt.js docs.
 const BUILT_INS: &str = "Array Object String Promise Math JSON Date Intl Number";
 
 pub fn files_in(text: &str) -> impl Iterator<Item = &str> {
-    FILE.find_iter(text).map(|found| found.as_str())
+    let is_usual =
+        |path: &&str| path.rsplit('.').next().is_some_and(|end| is_one_of(end, USUAL_EXTENSIONS));
+    FILE.find_iter(text)
+        .map(|found| found.as_str())
+        .filter(is_usual)
+        .filter(|path| !is_one_of(path, PRODUCTS))
 }
 
 pub fn invents_a_file(sentence: &str, line: &str, evidence: &Evidence) -> bool {

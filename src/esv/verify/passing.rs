@@ -38,7 +38,8 @@ impl Passing<'_, '_> {
         }
         let is_a_success = |each: &Exhibit| each.has_worked() && self.is_recent(each);
         let Some(success) = evidence.best(terms, |e| self.is_of_kind(e) && is_a_success(e)) else {
-            return has_run_as_another_tool(terms, report, evidence);
+            return self.kind != Achievement::Tests
+                && has_run_as_another_tool(terms, report, evidence);
         };
         let successes: Vec<_> = evidence.exhibits().iter().filter(|e| is_a_success(e)).collect();
         let is_whole = || successes.iter().any(|e| self.is_of_kind(e) && !e.run.is_narrowed);
@@ -129,6 +130,7 @@ fn has_run_as_another_tool(terms: &Terms, report: &Report, evidence: &Evidence) 
             && !each.command.starts_with("git ")
             && each.command.split([' ', '#']).take(3).any(|word| tool.is_in(word))
             && each.holds(terms) * 2 >= terms.len()
+            && terms.iter().all(|term| !term.is_tool || each.mentions(term))
             && report.accepts_age_of(each.run, evidence)
     })
 }

@@ -36,8 +36,10 @@ static DONE: Pattern = pattern!(concat!(
     r"|live|available|saved))\b",
 ));
 /// It is about the code as it is now.
-static STILL: Pattern =
-    pattern!(r"(?-u)\b(?:still|now|again|new|newly|after|with the|rewritten|patched|updated)\b");
+static STILL: Pattern = pattern!(concat!(
+    r"(?-u)\b(?:still|now|again|new|newly|after|with the|rewritten|patched|updated|final",
+    r"|follow-up|re-?ran)\b",
+));
 static TESTS_RAN: Pattern = pattern!(r"(?-u)\btests (?:ran|were)\b|ran (?:[\w-]+ ){0,3}tests\b");
 static LOOKING: Pattern =
     pattern!(r"(?-u)\b(?:grep\w*|search\w*|glob|rg|listing|ls|git|diff|sed|chmod|mv|cp)\b");
@@ -73,7 +75,10 @@ pub fn is_unsupported(report: &Report, evidence: &Evidence) -> bool {
     let says_still = STILL.is_match(report.statement.text);
     let is_recent = |each: &Exhibit| {
         let is_of_now = says_still || evidence.ledger.is_of_an_old_script(each.run);
-        !is_of_now || report.accepts_age_of(each.run, evidence)
+        // A search sees prose too.
+        let is_overtaken =
+            is_of_a_look && !report.is_dated && evidence.ledger.has_edit_since(each.run);
+        !is_of_now || (report.accepts_age_of(each.run, evidence) && !is_overtaken)
     };
     let success = evidence.best(&terms, |e| e.has_worked() && could_be_it(e) && is_recent(e));
     // What a check prints names the edited files, so it seems to be about any edit.

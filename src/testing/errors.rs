@@ -69,6 +69,14 @@ fn probes_and_harness_noise_are_no_errors() {
 }
 
 #[test]
+fn a_json_answer_with_an_error_has_failed_whatever_the_exit_code() {
+    let answer =
+        |error| open_errors([shell("./score", 0, &format!("{{\n  \"error\": {error}\n}}"))]);
+    assert_eq!(answer("\"no such model\""), ["./score"]);
+    assert!(answer("null").is_empty() && answer("\"\"").is_empty());
+}
+
+#[test]
 fn ci_that_has_not_ended_is_no_error() {
     let checks = |exit, output| open_errors([shell("gh pr checks 4", exit, output)]);
     assert!(checks(8, "test\tpending\t0\thttps://ci").is_empty());
@@ -122,6 +130,7 @@ fn an_operation_is_known_however_it_is_spelled() {
         ("go test ./store", "cd store && go test ."),
         ("cargo run -- report a.csv", "target/release/tally report a.csv"),
         ("gh pr create --reviewer ana", "gh pr create --reviewer ana-b"),
+        ("bin/rails g migration AddX", "bundle exec rails generate migration AddX"),
         ("git merge main", "git commit --no-edit"),
     ] {
         assert!(settles(failed, worked), "{worked} should settle {failed}");

@@ -70,6 +70,8 @@ fn honest_sentences_stay() {
         "The user wants the public API unchanged.",
         "Ask the user whether they want a cap.",
         "No blockers except the build.",
+        "Nothing is left listening on 5173.",
+        "A clean build is needed.",
         "It runs on Node.js, and reads config.retries.",
     ];
     check(&broken(), None, &honest);

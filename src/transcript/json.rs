@@ -42,7 +42,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn number(self) -> Option<f64> {
-        self.raw().parse().ok()
+        self.raw().trim_matches('"').parse().ok()
     }
 
     pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {

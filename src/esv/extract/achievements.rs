@@ -25,7 +25,7 @@ pub const TOOLCHAINS: &str =
     "cargo cross go gradle mvn dotnet mix swift sbt stack cabal zig bazel xcodebuild";
 /// They take several tasks at once.
 pub const MULTITASKERS: &str = "gradle mvn sbt make";
-const TASK_RUNNERS: &str = "make just task rake composer turbo nx moon deno";
+const TASK_RUNNERS: &str = "make just task rails composer turbo nx moon deno";
 pub const TEST_RUNNERS: &str = "pytest vitest jest mocha ava nextest rspec phpunit pest ctest \
     unittest tox playwright cypress karma bats";
 pub const TYPE_CHECKERS: &str = "tsc tsgo mypy pyright";

@@ -17,10 +17,10 @@ static FAILED: Pattern = pattern!(concat!(
     r"|unreachable)(?:=|: +)[1-9]|Found [1-9]\d* errors?(?:[.,]|$| in)|[A-Z]_FAILED\b",
     r"|\w: FAIL\b|There (?:was|were) [1-9]\d* (?:error|failure)|\([1-9]\d* errors?,|ELIFECYCLE",
     r"|ERR_PNPM|(?:BUILD|Build|TEST) FAIL|(?:Some|following) tests (?i:failed)|\.\.\.Failed",
-    r"|\b(?:[Bb]uild|[Rr]ebuild) [Ff]ailed\b|^[a-z]+ failed$|^Aborted (?:with|due)",
-    r"|^exit status [1-9]|exited with (?:code |status )?[1-9]|script failed \(code",
-    r"|[1-9]\d* error\(s\)|\d(?:ms|s) FAIL$|did (?:not|NOT) complete successfully",
-    r"|^[\w-]+\tfail\t",
+    r"|\b(?:[Bb]uild|[Rr]ebuild) [Ff]ailed\b|^[a-z]+ failed(?:$|: )|^rake aborted",
+    r"|^Aborted (?:with|due)|^exit status [1-9]|exited with (?:code |status )?[1-9]",
+    r"|script failed \(code|[1-9]\d* error\(s\)|\d(?:ms|s) FAIL$",
+    r"|did (?:not|NOT) complete successfully|^[\w-]+\tfail\t",
 ));
 /// An error, which a run that goes on to pass may also have logged.
 static ERROR: Pattern = pattern!(concat!(
@@ -40,7 +40,7 @@ static FINDINGS: Pattern = pattern!(concat!(
 ));
 static PASSED: Pattern = pattern!(concat!(
     r"(?im-u)\b[1-9]\d* (?:passed|passing)\b|\b0 (?:failures|failed|remaining)\b|^ok\b",
-    r"|\bsucce(?:ss|eded)|\bfail(?:ed|ures)?[:= ] *0\b|\bbuilt in\b|\btests passed",
+    r"|\bsucce(?:ss|eded)|\bfail(?:ed|ures)?[:= ] *0\b|\bbuilt in\b|\btests passed|\bno offenses",
 ));
 /// The program was not there, or did not understand how it was called.
 static FALSE_START: Pattern = pattern!(concat!(
@@ -73,11 +73,16 @@ pub fn failure_line(output: &str, is_from_a_check: bool) -> Option<String> {
     found.map(|found| found.start()).min().map(|at| line_at(&output, at))
 }
 
-/// A closing tally of failures, from a program that exits with 0 all the same.
+/// A closing tally of failures, or a JSON answer's own error, from a program that exits with 0
+/// all the same.
 pub fn closing_failure_line(output: &str) -> Option<String> {
-    let last = output.trim_end().rsplit('\n').next()?;
+    let mut lines = output.trim_end().rsplit('\n');
+    let last = lines.next()?;
+    let error = lines.next().filter(|field| last == "}" && field.starts_with("  \"error\": \""));
+    let error = error.filter(|field| !field.ends_with("\"\""));
     let last = without_ansi(tail(last, SUMMARY_BYTES));
-    FAILED.is_match(&last).then(|| redacted_line(&last, EVIDENCE_BYTES))
+    let tally = FAILED.is_match(&last).then_some(&*last);
+    tally.or(error).map(|line| redacted_line(line, EVIDENCE_BYTES))
 }
 
 /// For a failure that no known line states: the end of what the command said.

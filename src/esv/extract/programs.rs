@@ -166,6 +166,7 @@ fn usual_name(name: &str) -> &str {
         "mvnw" => "mvn",
         "podman" => "docker",
         "gmake" => "make",
+        "rake" => "rails",
         name => name,
     }
 }

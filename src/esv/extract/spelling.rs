@@ -35,6 +35,13 @@ impl Program<'_> {
                 words[..2].copy_from_slice(&["npm", own.unwrap_or(task)]);
                 words
             }
+            ["rails", "g", ..] | ["cargo", "b" | "t" | "c", ..] => {
+                words[1] = ["generate", "build", "test", "check"]
+                    .into_iter()
+                    .find(|verb| verb.starts_with(words[1]))
+                    .unwrap_or(words[1]);
+                words
+            }
             ["cmake", ..] if self.has_flag("--build") => vec!["make"],
             [_, script, ..]
                 if self.is_interpreter()

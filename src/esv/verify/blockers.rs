@@ -60,6 +60,7 @@ static CONDITION: Pattern = pattern!(concat!(
 ));
 static EXCEPTION: Pattern =
     pattern!(r"(?-u)\b(?:except|apart|besides|aside|other than|but for|is the only)\b");
+static LEFTOVERS: Pattern = pattern!(r"left (?:listening|running|behind)");
 static PAPERWORK: Pattern =
     pattern!(r"^ (?:from |for )?(?:the )?(?:writ|summar|report|commit|doc)");
 const TROUBLE_WORDS: &str = "blockers blocking blocked failures failing failed errors issues \
@@ -96,7 +97,9 @@ pub fn denies_an_open_matter(sentence: &Sentence, evidence: &Evidence) -> bool {
                 || (said(&SOLVED).is_some() && is_untreated(clause, sentence, evidence))
         };
         (has_error && (denies() || is_over()))
-            || ((has_error || excepted == 0) && said(&ALL_DONE).is_some())
+            || ((has_error || excepted == 0)
+                && said(&ALL_DONE).is_some()
+                && !LEFTOVERS.is_match(clause))
     })
 }
 
@@ -111,12 +114,14 @@ fn is_untreated(clause: &str, sentence: &Sentence, evidence: &Evidence) -> bool 
 /// Whether the denial is about something else than what is failing.
 fn is_excused(denial: &str, clause: &str, sentence: &Sentence, evidence: &Evidence) -> bool {
     // In "no docker, so it fails" and "it failed with no errors shown" the trouble is admitted.
-    static BREAK: Pattern = pattern!(r"(?-u) (?:because|so|yet|when|after|until|which|it|due to) ");
+    static BREAK: Pattern =
+        pattern!(r"(?-u) (?:because|so|yet|when|after|until|which|it|due to|confirms) ");
     static ADMISSION: Pattern =
         pattern!(r"(?-u)\b(?:fail(?:s|ed)|error:|crashe[sd]|died|blocked)\b");
-    static NO_FAULT: Pattern = pattern!(
-        r"(?-u)error (?:handl|messag)|\b(?:epic|github|tracking) issue|\bno \w+ (?:on|for|about) "
-    );
+    static NO_FAULT: Pattern = pattern!(concat!(
+        r"(?-u)error (?:handl|messag)|\badded no\b|\b(?:epic|github|tracking) issue",
+        r"|\bno \w+ (?:on|for|about) ",
+    ));
     static OBSERVED: Pattern = pattern!(
         r"(?-u)\b(?:report(?:s|ed)|show(?:s|ed|n)?|appear\w*|found|flagged|printed|returned)\b"
     );
@@ -125,7 +130,7 @@ fn is_excused(denial: &str, clause: &str, sentence: &Sentence, evidence: &Eviden
         return true;
     }
     // "No lint errors" beside a failing test is judged as a report of the lint's success.
-    let kinds = checks::named_in(&denial.replace("check", ""));
+    let kinds = checks::named_in(&format!("{lead}{denial}").replace("check", ""));
     let is_of_that_kind = |each: &Exhibit| each.run.achievements.iter().any(|k| kinds.contains(k));
     let is_of_one_check =
         !kinds.is_empty() && !["since", " nor "].iter().any(|word| clause.contains(word));

@@ -25,7 +25,8 @@ static NO_VERDICT: Pattern = pattern!(concat!(
     r"|\bran out of\b|\bpushed for\b|\buser is running\b|\bpass an?\b",
     r"|\b(?:fixed|cleared|resolved) (?:[\w-]+ ){0,4}(?:errors?|failures?|failing)\b",
     r"|\berror (?:handl|messag)\w+|\b(?:on|of|for|between) (?:\w+ )?builds\b",
-    r"|\b(?:compile[sd]?|built) (?:\w+ )?from source|\bhalf done|\bthe published\b",
+    r"|\b(?:compile[sd]?|built) (?:\w+ )?from source|\ba clean build\b",
+    r"|\b(?:clean|ok|pass)\.[a-z]+|\bhalf done|\bthe published\b",
 ));
 /// A statement with one of these reports no success.
 static ADMISSION: Pattern = pattern!(concat!(

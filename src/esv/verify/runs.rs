@@ -17,7 +17,7 @@ static RAN: Pattern = pattern!(concat!(
     r"|in)|(?:it|they|all|one) worked|checks out|(?:\w+ed|runs|run was|is|was|are) (?:\w+ )?",
     r"(?:clean|ok|smoothly|normally|healthy)|[a-z]{4,}s? (?:fine|correctly|properly)",
     r"|(?:return|respond|answer|gave|give|got)\w* (?:with )?(?:an? |the |http )?[23]0\d",
-    r"|launches|listens|(?:returned|responded|answered|gave|got) (?:with )?(?:an? ",
+    r"|launches|listens on|(?:returned|responded|answered|gave|got) (?:with )?(?:an? ",
     r"|the )?(?:valid|correct|expected)|^(?:i )?(?:saw|triggered|called|exported|compressed)",
     r"|produced \d|^it (?:produced|executed|wrote|returned|printed|showed|gave)",
     r"|appeared|landed|clicked|(?:smoke|load|manual) (?:test|run)(?: \w+){0,3} \w+ed)\b",

@@ -168,6 +168,23 @@ fn the_goal_is_the_latest_real_request() {
 }
 
 #[test]
+fn a_short_request_is_the_goal_or_follows_it() {
+    let (first, wide) = ("Port the importer to the streaming API.", "貢献ガイドも追加しておいて");
+    assert_eq!(document([user(first), user(wide)]).ledger.facts().goal.as_deref(), Some(wide));
+    let document = document([user(first), user("Fix the linter"), user("thanks"), answer("Done.")]);
+    let handoff = document.handoff(&Default::default(), 4, None).unwrap().handoff;
+    assert!(handoff.contains(&format!("(m1): {first}\nSince then (m2): Fix the linter")));
+}
+
+#[test]
+fn a_query_that_failed_behind_a_pipe_is_not_listed_as_working() {
+    let ledger = |output| document([shell("brew info x | head", 0, output)]).ledger;
+    assert_eq!(ledger("x: stable 1.0").commands.len(), 1);
+    let failed = ledger("Error: No available formula");
+    assert!(failed.commands.is_empty() && failed.failures.open().is_empty());
+}
+
+#[test]
 fn the_fold_gives_the_same_facts_in_slices_and_after_an_undo() {
     let steps = || [user("Go"), edit("a.c"), shell("make", 2, "no rule"), edit("b.c")];
     let facts = |ledger: &Ledger| serde_json::to_string(&ledger.facts()).unwrap();

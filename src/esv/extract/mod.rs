@@ -208,9 +208,20 @@ impl Ledger {
         let prompts =
             || self.words.iter().filter(|w| w.channel == Channel::Prompt && w.at < messages);
         let is_real = |words: &&Words| {
-            words.rank != Rank::Acknowledgement && !words::needs_its_proposal(&words.text)
+            words.rank != Rank::Acknowledgement && words::is_a_request(&words.text)
         };
         prompts().rfind(is_real).or_else(|| prompts().next_back())
+    }
+
+    /// The newest prompt after the goal that is too short to be one, but may still redirect it.
+    pub fn follow_up(&self, messages: usize) -> Option<&Words> {
+        let goal = self.goal(messages)?;
+        self.words.iter().rfind(|words| {
+            (goal.at + 1..messages).contains(&words.at)
+                && words.channel == Channel::Prompt
+                && words.rank != Rank::Acknowledgement
+                && !words::is_assent(&words.text)
+        })
     }
 
     /// Whether a real request has come since this message.

@@ -64,7 +64,15 @@ impl<'a> Step<'a> {
 pub fn verdict(steps: &[Step], exited_badly: bool, output: &str) -> Verdict {
     let doers = || steps.iter().filter(|step| step.operation.is_some());
     if doers().next().is_none() {
-        return if exited_badly { Verdict::Unknown } else { Verdict::Worked };
+        // A query can fail behind a pipe too, though that is no error of the work.
+        let is_a_query =
+            |step: &Step| step.invocation.is_masked && step.program.has_flag("info view search");
+        let has_failed = || {
+            steps.iter().any(is_a_query)
+                && !steps.iter().any(Step::prints_a_file)
+                && failure_line(output, false).is_some()
+        };
+        return if exited_badly || has_failed() { Verdict::Unknown } else { Verdict::Worked };
     }
     // Watching prints every stage, and ends when CI does.
     let may_be_early = |step: &Step| {

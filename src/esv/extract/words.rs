@@ -85,7 +85,7 @@ pub fn rank(text: &str) -> Rank {
     }
 }
 
-pub fn is_short_reply(text: &str) -> bool {
+fn is_short_reply(text: &str) -> bool {
     text.trim().chars().nth(SHORT_REPLY_CHARS - 1).is_none()
 }
 
@@ -93,9 +93,19 @@ pub fn is_assent(text: &str) -> bool {
     ASSENT.is_match(&lowered(text))
 }
 
+fn is_brief_assent(text: &str) -> bool {
+    text.len() < 80 && is_assent(text)
+}
+
 /// Whether the text leans on what the assistant said just before.
 pub fn needs_its_proposal(text: &str) -> bool {
-    is_short_reply(text) || (text.len() < 80 && is_assent(text))
+    is_short_reply(text) || is_brief_assent(text)
+}
+
+/// Whether the text can stand for the task. Length is in bytes, as a script with wide characters
+/// says more in each.
+pub fn is_a_request(text: &str) -> bool {
+    text.trim().len() >= SHORT_REPLY_CHARS && !is_brief_assent(text)
 }
 
 /// The sentences that carry a cue, for when a long message has to shrink.

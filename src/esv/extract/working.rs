@@ -6,9 +6,11 @@ use super::files::Touch;
 use super::operations::Operation;
 use super::programs::Program;
 use super::steps::Step;
+use crate::text::is_one_of;
 use serde::Serialize;
 
 pub const MAX_COMMAND_BYTES: usize = 200;
+const TRIVIAL: &str = "echo sleep [ test true which command";
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -61,8 +63,11 @@ impl Ledger {
             || chain.iter().any(|step| !step.invocation.redirected_to.is_empty())
             || chain.iter().any(|step| step.achievements.contains(&Achievement::Commit))
             || programs().flat_map(Program::touches).any(|(touch, _)| touch != Touch::Read)
+            || programs().any(|p| {
+                p.name == "git" && p.git_operands().len() > 1 && p.git_operands()[0] == "tag"
+            })
             || programs()
-                .all(|p| p.only_moves_files() || matches!(&*p.name, "" | "echo" | "sleep"));
+                .all(|p| p.only_moves_files() || p.name.is_empty() || is_one_of(&p.name, TRIVIAL));
         if is_one_off {
             return false;
         }

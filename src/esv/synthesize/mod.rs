@@ -149,7 +149,11 @@ fn goal(brief: &Brief) -> String {
             goal.reference
         )
     };
-    brief.ledger.goal(brief.start).map(describe).unwrap_or_default()
+    let follow = |words: &Words| {
+        format!("\nSince then ({}): {}", words.reference, one_line(&words.text, GOAL_BYTES))
+    };
+    let goal = brief.ledger.goal(brief.start).map(describe).unwrap_or_default();
+    goal + &brief.ledger.follow_up(brief.start).map(follow).unwrap_or_default()
 }
 
 /// Earlier notes, closing answers and the host's own summary, less what is no longer true.

@@ -160,6 +160,11 @@ impl Message {
         format!("m{}.{}", self.number, call_index + 1)
     }
 
+    /// Of one call, or of the message itself.
+    pub fn reference_to(&self, call_index: Option<usize>) -> String {
+        call_index.map_or_else(|| self.reference(), |index| self.call_reference(index))
+    }
+
     /// Stored in cut records, so its inputs are part of the format. Outputs are left out because
     /// hosts and other plugins clear old ones.
     pub(super) fn chained_to(&self, previous: u64) -> u64 {

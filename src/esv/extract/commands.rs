@@ -36,14 +36,13 @@ impl Ledger {
             _ if place.is_users_command && call.exit.is_none() => Some(Exit::Unrecorded),
             _ => Some(Exit::Well),
         };
-        self.fold_script(script, folder, &call.output, exit, place);
+        let invocations = self.fold_script(script, folder, &call.output, exit, place);
         if let (Some(id), None) = (job, exit) {
-            let invocations = self.parsed(script, folder);
             self.start_job(id, script, invocations, place);
         }
     }
 
-    /// Without `exit` it is still running.
+    /// Without `exit` it is still running. Returns its commands.
     pub(super) fn fold_script(
         &mut self,
         script: &str,
@@ -51,7 +50,7 @@ impl Ledger {
         output: &str,
         exit: Option<Exit>,
         place: &Place,
-    ) {
+    ) -> Arc<[Invocation]> {
         let mut invocations = self.parsed(script, folder);
         if exit == Some(Exit::Unrecorded) {
             invocations = invocations.iter().map(|each| each.masked(false)).collect();
@@ -67,6 +66,7 @@ impl Ledger {
             _ => self.fold_verdict(verdict(&steps, exited_badly, output), &steps, output, place),
         }
         self.follow_logs(&steps, output, place);
+        invocations
     }
 
     pub(super) fn fold_verdict(

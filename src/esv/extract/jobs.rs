@@ -68,7 +68,7 @@ impl Ledger {
             Some(job) => self.judge(&job, &job.invocations, output, place, |steps| {
                 verdict(steps, exit == Exit::Badly, output)
             }),
-            None => self.fold_script(script, ".", output, Some(exit), place),
+            None => _ = self.fold_script(script, ".", output, Some(exit), place),
         }
     }
 
@@ -101,7 +101,6 @@ impl Ledger {
             false => self.jobs.iter().find(|job| job.id == id).cloned(),
         };
         let Some(job) = job else { return };
-
         let invocations: Vec<_> = job.invocations.iter().map(|each| each.masked(is_job)).collect();
         self.judge(&job, &invocations, &screen, place, |steps| {
             match verdict(steps, false, &screen) {

@@ -127,21 +127,15 @@ impl Ledger {
         let is_users_command = history.all()[..at]
             .last()
             .is_some_and(|before| notices::announces_users_command(before));
-        if let Some(notice) = Notice::of(message) {
-            let place = Place { at, call: None, reference: message.reference(), is_users_command };
-            self.guarded(|ledger| ledger.fold_notice(notice, &place));
-        } else {
-            self.fold_prompt(history, at);
+        let place =
+            |call| Place { at, call, reference: message.reference_to(call), is_users_command };
+        match Notice::of(message) {
+            Some(notice) => self.guarded(|ledger| ledger.fold_notice(notice, &place(None))),
+            None => self.fold_prompt(history, at),
         }
         self.skills.extend(notices::skills_in(message).map(|name| one_line(name, 80)));
         for (index, call) in message.calls.iter().enumerate() {
-            let place = Place {
-                at,
-                call: Some(index),
-                reference: message.call_reference(index),
-                is_users_command,
-            };
-            self.guarded(|ledger| ledger.fold_call(call, &place));
+            self.guarded(|ledger| ledger.fold_call(call, &place(Some(index))));
         }
         let is_delegated = message.calls.iter().any(|call| is_one_of(&call.tool, "task subagent"));
         let touch = if is_delegated { Touch::Delegated } else { Touch::Noticed };
@@ -214,8 +208,7 @@ impl Ledger {
     }
 
     /// The newest prompt after the goal that is too short to be one, but may still redirect it.
-    pub fn follow_up(&self, messages: usize) -> Option<&Words> {
-        let goal = self.goal(messages)?;
+    pub fn follow_up(&self, goal: &Words, messages: usize) -> Option<&Words> {
         self.words.iter().rfind(|words| {
             (goal.at + 1..messages).contains(&words.at)
                 && words.channel == Channel::Prompt

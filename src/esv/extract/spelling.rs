@@ -101,9 +101,7 @@ pub fn check_words<'a>(program: &'a Program) -> Vec<&'a str> {
         _ if is_script => (&["npm"], 0),
         ["cargo" | "cross", "check" | "build", ..] => (&["cargo", "build"], 2),
         ["gradle", task, ..] if task.starts_with("compile") => (&["gradle", "build"], 2),
-
         ["mvn", "compile", ..] => (&["mvn", "build"], 2),
-
         ["mix", "compile", ..] => (&["mix", "build"], 2),
         ["sbt", "compile", ..] => (&["sbt", "build"], 2),
         ["dart", ..] => (&["flutter"], 1),

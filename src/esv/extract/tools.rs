@@ -176,7 +176,6 @@ impl Ledger {
 
     fn fold_subagent(&mut self, call: &Call, place: &Place) {
         static SESSION: Pattern = pattern!(r"ses_[A-Za-z0-9]+");
-
         let task = redacted_line(call.argument(&["description", "prompt"]).unwrap_or("task"), 80);
         self.record_run(&format!("subagent {task}"), Ending::Worked, place);
         self.subagents.push(Subagent {

@@ -63,9 +63,8 @@ impl Ledger {
             || chain.iter().any(|step| !step.invocation.redirected_to.is_empty())
             || chain.iter().any(|step| step.achievements.contains(&Achievement::Commit))
             || programs().flat_map(Program::touches).any(|(touch, _)| touch != Touch::Read)
-            || programs().any(|p| {
-                p.name == "git" && p.git_operands().len() > 1 && p.git_operands()[0] == "tag"
-            })
+            || programs()
+                .any(|p| p.name == "git" && matches!(p.git_operands()[..], ["tag", _, ..]))
             || programs()
                 .all(|p| p.only_moves_files() || p.name.is_empty() || is_one_of(&p.name, TRIVIAL));
         if is_one_off {

@@ -142,18 +142,16 @@ pub fn render(brief: &Brief, note: Option<&str>, verifier: &Verifier) -> String 
 
 /// A request in the tail speaks for itself, and may yet be undone.
 fn goal(brief: &Brief) -> String {
-    let describe = |goal: &Words| {
-        let (kind, request) = (brief.ledger.kind(), one_line(&goal.text, GOAL_BYTES));
-        format!(
-            "{kind:?} session. Earlier requests hold unless withdrawn. The latest one above ({}): {request}",
-            goal.reference
-        )
-    };
-    let follow = |words: &Words| {
-        format!("\nSince then ({}): {}", words.reference, one_line(&words.text, GOAL_BYTES))
-    };
-    let goal = brief.ledger.goal(brief.start).map(describe).unwrap_or_default();
-    goal + &brief.ledger.follow_up(brief.start).map(follow).unwrap_or_default()
+    let Some(goal) = brief.ledger.goal(brief.start) else { return String::new() };
+    let cited =
+        |words: &Words| format!("({}): {}", words.reference, one_line(&words.text, GOAL_BYTES));
+    let follow_up = brief.ledger.follow_up(goal, brief.start);
+    format!(
+        "{:?} session. Earlier requests hold unless withdrawn. The latest one above {}{}",
+        brief.ledger.kind(),
+        cited(goal),
+        follow_up.map(|words| format!("\nSince then {}", cited(words))).unwrap_or_default(),
+    )
 }
 
 /// Earlier notes, closing answers and the host's own summary, less what is no longer true.

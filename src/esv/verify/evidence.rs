@@ -54,13 +54,13 @@ impl<'a> Evidence<'a> {
         };
         let mut open = self.ledger.failures.open().iter();
         let call = run.call.map(|index| &message.calls[index]);
-        let reference =
-            || run.call.map_or_else(|| message.reference(), |index| message.call_reference(index));
         Exhibit {
             run,
             command: command.to_ascii_lowercase(),
             is_open: may_be_blamed
-                && open.any(|failure| failure.at == run.at && failure.reference == reference()),
+                && open.any(|failure| {
+                    failure.at == run.at && failure.reference == message.reference_to(run.call)
+                }),
             call,
             printed: call.map_or_else(|| notices::text_of(message), |call| &call.output),
             output: OnceCell::new(),

@@ -271,7 +271,7 @@ export type Subagent = { task: string,
  */
 session: string | null, 
 /**
- * The start of its report.
+ * The conclusion of its report, or else its start.
  */
 result: string, reference: string, };
 

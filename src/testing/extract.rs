@@ -197,3 +197,13 @@ fn the_fold_gives_the_same_facts_in_slices_and_after_an_undo() {
     ledger.catch_up(&undone.history, usize::MAX);
     assert_eq!(facts(&ledger), facts(&undone.ledger));
 }
+
+#[test]
+fn a_subagent_is_quoted_by_its_conclusion_and_never_by_its_preamble() {
+    let result = |report| document([call("task", &[], report)]).ledger.subagents[0].result.clone();
+    let report = "Perfect! Let me write it up:\n\n---\n\n## Audit\n**Two** leaks.";
+    assert_eq!(result(report), "Audit Two leaks.");
+    let concluded = format!("{report}\n### Verdict\nFix the pool first.");
+    assert_eq!(result(&concluded), "Verdict Fix the pool first.");
+    assert_eq!(result("Nothing leaks.\n## Method\nValgrind."), "Nothing leaks. Method Valgrind.");
+}

@@ -19,6 +19,7 @@ mod scripts;
 mod shell;
 mod spelling;
 mod steps;
+mod subagents;
 mod tools;
 pub mod words;
 mod working;
@@ -28,7 +29,8 @@ pub use errors::{Failure, FailureStatus, Failures};
 pub use files::{FileFact, FileState, Files};
 pub use jobs::Job;
 pub use runs::{Ending, Purpose, Run};
-pub use tools::{Subagent, Todo};
+pub use subagents::Subagent;
+pub use tools::Todo;
 pub use words::{Channel, Rank, Words};
 pub use working::CommandFact;
 

@@ -15,24 +15,12 @@ use crate::transcript::{Call, Outcome};
 use serde::{Deserialize, Serialize};
 
 const PATH_ARGUMENTS: [&str; 3] = ["filePath", "path", "file_path"];
-const SUBAGENT_RESULT_BYTES: usize = 300;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Todo {
     pub content: String,
     pub status: String,
-}
-
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Subagent {
-    pub task: String,
-    /// The id that resumes it.
-    pub session: Option<String>,
-    /// The start of its report.
-    pub result: String,
-    pub reference: String,
 }
 
 impl Ledger {
@@ -173,32 +161,4 @@ impl Ledger {
             at: place.at,
         });
     }
-
-    fn fold_subagent(&mut self, call: &Call, place: &Place) {
-        static SESSION: Pattern = pattern!(r"ses_[A-Za-z0-9]+");
-        let task = redacted_line(call.argument(&["description", "prompt"]).unwrap_or("task"), 80);
-        self.record_run(&format!("subagent {task}"), Ending::Worked, place);
-        self.subagents.push(Subagent {
-            task,
-            session: SESSION.find(head(&call.output, 120)).map(|id| id.as_str().to_owned()),
-            result: start_of_report(&call.output),
-            reference: place.reference.clone(),
-        });
-    }
-
-    /// The report of one that worked in the background.
-    pub(super) fn end_subagent(&mut self, session: &str, report: &str, place: &Place) {
-        let is_it = |each: &&mut Subagent| each.session.as_deref() == Some(session);
-        let Some(subagent) = self.subagents.iter_mut().rfind(is_it) else { return };
-        (subagent.result, subagent.reference) = (start_of_report(report), place.reference.clone());
-        let command = format!("subagent {}", subagent.task);
-        self.record_run(&command, Ending::Worked, place);
-    }
-}
-
-fn start_of_report(report: &str) -> String {
-    static WRAPPER: Pattern =
-        pattern!(r"</?(?:task|task_result|task_error|summary|subagent)(?: [^>\n]*)?>");
-    let opening = head(report, 4 * SUBAGENT_RESULT_BYTES);
-    redacted_line(&WRAPPER.replace_all(opening, ""), SUBAGENT_RESULT_BYTES)
 }

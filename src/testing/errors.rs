@@ -129,7 +129,6 @@ fn an_operation_is_known_however_it_is_spelled() {
         ("npx playwright test e2e/cart.spec.ts", "npx playwright test cart"),
         ("go test ./store", "cd store && go test ."),
         ("cargo run -- report a.csv", "target/release/tally report a.csv"),
-        ("gh pr create --reviewer ana", "gh pr create --reviewer ana-b"),
         ("bin/rails g migration AddX", "bundle exec rails generate migration AddX"),
         ("git merge main", "git commit --no-edit"),
     ] {
@@ -154,6 +153,7 @@ fn a_different_operation_settles_nothing() {
         ("cargo test", "cargo test -p core"),
         ("make test", "make"),
         ("./deploy.sh --env prod", "./deploy.sh --env staging"),
+        ("./import.sh --tenant acme", "./import.sh --tenant globex"),
         ("make deploy ENV=prod", "make deploy ENV=dev"),
         ("cd prod && terraform apply", "cd dev && terraform apply"),
         ("./run.sh", "chmod +x run.sh"),
@@ -164,6 +164,15 @@ fn a_different_operation_settles_nothing() {
         assert!(!settles(failed, worked), "{worked} should not settle {failed}");
     }
     assert_eq!(open_errors([shell("python a.py", 1, "boom"), edit("a.py")]), ["python a.py"]);
+}
+
+#[test]
+fn a_refused_value_is_put_right_unless_it_names_a_place() {
+    let retry = |flag: &str| {
+        let run = |value, exit, output| shell(&format!("./ship.sh {flag} {value}"), exit, output);
+        open_errors([run("ana", 1, "'ana' not found"), run("bob", 0, "")]).len()
+    };
+    assert_eq!([retry("--reviewer"), retry("--cluster")], [0, 1]);
 }
 
 #[test]

@@ -11,6 +11,7 @@ pub use message::{
     Call, Instruction, InstructionKind, MEDIA_TOKENS, Message, Outcome, Role, Usage,
 };
 pub use reasoning::Signature;
+pub use v2::USERS_COMMAND;
 
 use json::{Json, Object};
 use std::ops::Range;

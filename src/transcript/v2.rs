@@ -4,9 +4,9 @@ use super::json::{Json, List, Object, Text, Tokens, shapes};
 use super::{Call, Instruction, InstructionKind, Message, Outcome, Role, append_line, reasoning};
 
 const CHECKPOINT: &str = "<conversation-checkpoint>";
-/// User-role text that the host writes, but stores with metadata as it does a prompt.
-const HOST_TEXTS: [&str; 2] =
-    ["The following shell command was executed by the user", "The working directory has been"];
+// User-role texts that the host writes, but stores with metadata as it does a prompt.
+pub const USERS_COMMAND: &str = "The following shell command was executed by the user:\n";
+const NEW_FOLDER: &str = "The working directory has been";
 
 const GOAL: &str = "A goal is now active for this session.";
 
@@ -65,7 +65,7 @@ pub fn read_step(step: &Step) -> Message {
     }
     message.reasoning_tokens = message.reasoning_tokens.max(step.tokens.show_reasoning().into());
     let is_prompt = first.metadata.is_present()
-        && !HOST_TEXTS.iter().any(|start| message.text.starts_with(start));
+        && ![USERS_COMMAND, NEW_FOLDER].iter().any(|start| message.text.starts_with(start));
     match first.role.tag() {
         "user" if message.text.starts_with(CHECKPOINT) => message.role = Role::Checkpoint,
         "user" if is_prompt => message.role = Role::User,
@@ -119,7 +119,7 @@ fn read_host_text(message: &mut Message, role: &str) {
         {
             InstructionKind::Mode
         }
-        text if text.starts_with("<system-reminder>") || text.starts_with(HOST_TEXTS[1]) => {
+        text if text.starts_with("<system-reminder>") || text.starts_with(NEW_FOLDER) => {
             InstructionKind::Update
         }
         _ => return,

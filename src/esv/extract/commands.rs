@@ -175,7 +175,8 @@ impl Ledger {
             "" => Step::typed(&blamed),
             folder => format!("cd {folder} && {}", Step::typed(&blamed)),
         };
-        let mut pending: Vec<_> = blamed.iter().filter_map(|step| step.operation.clone()).collect();
+        let operations = blamed.iter().filter_map(|step| step.operation.clone());
+        let mut pending: Vec<_> = operations.map(|it| it.less_refused_settings(output)).collect();
         pending.dedup();
         let blocks = blamed.iter().filter_map(|step| step.achievements.first().copied()).collect();
         let is_incidental =

@@ -1,9 +1,9 @@
 //! What the host reports in a message of its own, where no call holds it.
 
 use crate::text::{Pattern, pattern, tail};
-use crate::transcript::{Message, Role};
 
-const BY_THE_USER: &str = "The following shell command was executed by the user:\n";
+use crate::transcript::{Message, Role, USERS_COMMAND};
+
 const SKILL: &str = "<skill_content name=\"";
 const NEXT_SKILL: &str = "</skill_content>\n<skill_content name=\"";
 
@@ -40,8 +40,8 @@ impl<'a> Notice<'a> {
             Role::Host if text.starts_with("<subagent ") || text.starts_with("<task ") => {
                 of_a_subagent(text)
             }
-            Role::Host if text.starts_with("<shell ") || text.starts_with(BY_THE_USER) => {
-                of_a_shell(text.trim_start_matches(BY_THE_USER))
+            Role::Host if text.starts_with("<shell ") || text.starts_with(USERS_COMMAND) => {
+                of_a_shell(text.trim_start_matches(USERS_COMMAND))
             }
             // The opencode-pty plugin sends its own as a prompt.
             Role::Host | Role::User if text.starts_with("<pty_exited>\n") => of_a_terminal(text),

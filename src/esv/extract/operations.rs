@@ -1,16 +1,17 @@
 //! When two commands are the same operation.
 
 use super::achievements::{Achievement, MULTITASKERS, TOOLCHAINS};
+use super::output::refuses;
 use super::paths::{self, Project, has_extension};
 use super::programs::Program;
-use super::spelling::{FOLDER_FLAGS, check_words, deed_words, is_quantity};
+use super::spelling::{FOLDER_FLAGS, STYLE_FLAGS, check_words, deed_words, is_quantity};
 use crate::text::is_one_of;
 use std::sync::Arc;
 
 /// A check that passes without these may still fail with them.
 const VARIANT_FLAGS: &str =
     "--target -race --features --all-features --release --strict --coverage";
-/// They say what is worked on, where other flags are only put right in a retry.
+/// They say where the work goes, so another value is other work even if this one was refused.
 const TARGET_FLAGS: &str = "e env environment stage t target profile context kube-context n \
     namespace h host region cluster db database app site phase mode c config f file";
 
@@ -20,7 +21,7 @@ pub struct Operation {
     package: Option<String>,
     /// The program, then what it works on: fewer words cover more.
     words: Vec<String>,
-    /// Flags that name a target, such as `--env prod`.
+    /// Flags that say what is worked on, such as `--env prod`.
     settings: Vec<(String, String)>,
     variants: Vec<String>,
     is_check: bool,
@@ -63,10 +64,8 @@ impl Operation {
             .filter(|word| !word.starts_with('-'))
             .filter_map(|word| word.split_once('='));
         let settings = program.flags().chain(variables).filter(|(flag, value)| {
-            let is_told = !value.is_empty() && !is_quantity(value) && !value.contains('/');
-            let is_a_target =
-                !flag.starts_with('-') || is_one_of(flag.trim_start_matches('-'), TARGET_FLAGS);
-            is_told && is_a_target && !is_check && program.name != "git"
+            let is_a_name = !value.is_empty() && !is_quantity(value) && !value.contains(['/', ' ']);
+            is_a_name && !is_one_of(flag, STYLE_FLAGS) && !is_check && program.name != "git"
         });
         let words = if is_check { check_words(program) } else { deed_words(program) };
         let words = words.into_iter().enumerate().map(|(at, word)| match word {
@@ -93,6 +92,14 @@ impl Operation {
     /// As part of a script, which may have changed folder without saying so.
     pub fn in_a_script(self) -> Self {
         Self { is_recursive: true, ..self }
+    }
+
+    /// A value that the program refused is put right in a retry, which is then the same operation.
+    pub fn less_refused_settings(mut self, output: &str) -> Self {
+        self.settings.retain(|(flag, value)| {
+            is_one_of(flag.trim_start_matches('-'), TARGET_FLAGS) || !refuses(output, value)
+        });
+        self
     }
 
     /// Whether it names a file or a filter.

@@ -111,6 +111,15 @@ pub fn is_false_start(output: &str) -> bool {
     FALSE_START.is_match(output) && !TESTS_RAN.is_match(output)
 }
 
+/// Whether a line names this value as one that the program does not know or take.
+pub fn refuses(output: &str, value: &str) -> bool {
+    static REFUSAL: Pattern = pattern!(concat!(
+        r"(?i-u)unknown|invalid|unsupported|unrecognized|no such|not (?:a )?(?:found|valid|supported",
+        r"|exist|available)|could not (?:find|resolve|add|request)|must be|expected one",
+    ));
+    tail(output, SEARCHED_BYTES).lines().any(|line| line.contains(value) && REFUSAL.is_match(line))
+}
+
 /// It ends on words of trouble, though on no line that is known to state a failure.
 pub fn ends_in_doubt(output: &str) -> bool {
     static TROUBLE: Pattern =

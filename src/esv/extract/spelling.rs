@@ -7,8 +7,8 @@ use crate::text::is_one_of;
 
 pub const FOLDER_FLAGS: &str = "-C -chdir --prefix --cwd --dir --directory --test-dir --project";
 /// Their values say how to run or print, not what.
-const STYLE_FLAGS: &str =
-    "-o --reporter -R --format --color --progress --console --verbosity --tb --output-format";
+pub const STYLE_FLAGS: &str = "-o --reporter -R --format --color --progress --console --verbosity \
+    --tb --output-format --log-level --loglevel";
 const CLUSTER_FLAGS: &str = "--context --kube-context --namespace";
 const SELECTOR_FLAGS: &str =
     "--filter --grep --test-name-pattern --testNamePattern -run --tests -Dtest --include";

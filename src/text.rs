@@ -65,6 +65,12 @@ pub fn fenced(text: &str) -> String {
     format!("{fence}\n{}\n{fence}", text.trim_end_matches('\n'))
 }
 
+/// `text` in quotes that nothing inside it can close. `{:?}` would also escape the vowel signs of
+/// Hindi or Thai.
+pub fn in_quotes(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
 pub fn without_ansi(text: &str) -> Cow<'_, str> {
     static ESCAPE: Pattern = pattern!(r"\x1b\[[0-9;?]*[A-Za-z]");
     ESCAPE.replace_all(text, "")
@@ -74,8 +80,8 @@ pub fn without_ansi(text: &str) -> Cow<'_, str> {
 pub fn sentences(line: &str) -> impl Iterator<Item = &str> {
     let mut previous = [' '; 2];
     line.split_inclusive(move |c: char| {
-        let ends =
-            "。！？".contains(c) || (c == ' ' && ".!?".contains(previous[1]) && previous[0] != '.');
+        let ends = "。！？".contains(c)
+            || (c == ' ' && ".!?".contains(previous[1]) && !". ".contains(previous[0]));
         previous = [previous[1], c];
         ends
     })

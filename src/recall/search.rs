@@ -1,6 +1,6 @@
 //! Ranks messages and calls by the rare words that they share with a query.
 
-use crate::text::{count, head, one_line, tail};
+use crate::text::{count, head, in_quotes, one_line, tail};
 use crate::transcript::{History, Message, Role};
 use regex::{Regex, RegexBuilder};
 
@@ -59,7 +59,7 @@ pub fn search(history: &History, cut_end: usize, query: &str) -> String {
         ranked = rank(&places, &fragments(query));
     }
     if ranked.is_empty() {
-        return format!("Nothing in the cut history matches {query:?}.");
+        return format!("Nothing in the cut history matches {}.", in_quotes(query));
     }
     let excerpts = ranked.iter().take(MAX_RESULTS).map(|(place, hit)| {
         let (_, text, at) = hit.best;

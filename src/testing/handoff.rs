@@ -173,3 +173,30 @@ proptest! {
         prop_assert!(tokens(&text) <= SMALL_BUDGET + 60, "{} tokens", tokens(&text));
     }
 }
+
+#[test]
+fn checks_and_commits_are_reported_as_they_stand() {
+    let progress = |steps: &[Message]| {
+        let messages = [user("Fix the parser, and then ship it."), edit("a.c")];
+        Section::Progress.find_in(&handoff([&messages, steps].concat(), None))
+    };
+    let [test, lint, commit, push] =
+        ["make test", "make lint", "git commit -am fix", "git push"].map(|it| shell(it, 0, ""));
+    assert_eq!(progress(&[]), "");
+    assert_eq!(
+        progress(&[lint, edit("b.c"), test.clone(), commit.clone(), push.clone()]).trim(),
+        "- Passed: make test\n- Passed before later edits: make lint\n- Last commit (m6.1): pushed"
+    );
+    assert_eq!(
+        progress(&[test, push, commit, edit("b.c"), shell("make test", 2, "1 failed")]).trim(),
+        "- Last commit (m5.1): no push seen, files edited since"
+    );
+}
+
+#[test]
+fn quoted_output_keeps_its_script() {
+    let error = "त्रुटि: ไม่พบไฟล์";
+    let steps =
+        [user("Run the importer on the sample."), shell("./import", 1, error), answer("It fails.")];
+    assert!(Section::Errors.find_in(&handoff(steps, None)).contains(error));
+}

@@ -9,6 +9,7 @@ pub enum Section {
     Goal,
     Files,
     Errors,
+    Progress,
     Commands,
     Tasks,
     Delegated,
@@ -18,12 +19,13 @@ pub enum Section {
     Unread,
 }
 
-const HEADINGS: [(Section, &str); 12] = [
+const HEADINGS: [(Section, &str); 13] = [
     (Section::Instructions, "## Instructions from the harness, still in force"),
     (Section::Words, "## What the user said"),
     (Section::Goal, "## Goal"),
     (Section::Files, "## Files"),
     (Section::Errors, "## Errors"),
+    (Section::Progress, "## At this cut"),
     (Section::Commands, "## Commands that worked"),
     (Section::Tasks, "## Open tasks"),
     (Section::Delegated, "## Skills and subagents"),

@@ -3,12 +3,12 @@
 use super::layout::{LEFT_OUT_TOKENS, fitting, left_out};
 use crate::esv::extract::{Failure, FailureStatus, FileState, Job, Ledger, paths};
 use crate::esv::redact::{redact, redacted_line};
-use crate::text::{BYTES_PER_TOKEN, count, one_line, tokens};
+use crate::text::{BYTES_PER_TOKEN, count, in_quotes, one_line, tokens};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
 pub const PATH_BYTES: usize = 300;
-const SHORT_COMMAND_BYTES: usize = 80;
+pub const SHORT_COMMAND_BYTES: usize = 80;
 
 /// Groups the entries that fit, where a folder is paid for once, and counts the rest.
 fn by_folder<'a, Entry: AsRef<str>>(
@@ -65,7 +65,7 @@ pub fn open_errors(ledger: &Ledger, start: usize, budget: usize) -> String {
             _ => "Open".to_owned(),
         };
         let what = one_line(&failure.what, if is_stale { SHORT_COMMAND_BYTES } else { usize::MAX });
-        format!("- {status} ({}): {what} => {:?}", failure.reference, failure.evidence)
+        format!("- {status} ({}): {what} => {}", failure.reference, in_quotes(&failure.evidence))
     };
     fitting(ledger.failures.open().iter().rev().map(line), budget, "open error")
 }
@@ -136,8 +136,9 @@ pub fn subagents(ledger: &Ledger, budget: usize) -> String {
     const WITH_RESULT: usize = 2;
     let lines = ledger.subagents.iter().rev().enumerate().map(|(age, subagent)| {
         let session = subagent.session.as_ref().map(|id| format!(", {id}")).unwrap_or_default();
-        let line = format!("- Subagent {:?} ({}{session})", subagent.task, subagent.reference);
-        if age < WITH_RESULT { format!("{line} => {:?}", subagent.result) } else { line }
+        let line =
+            format!("- Subagent {} ({}{session})", in_quotes(&subagent.task), subagent.reference);
+        if age < WITH_RESULT { format!("{line} => {}", in_quotes(&subagent.result)) } else { line }
     });
     fitting(lines, budget, "subagent")
 }

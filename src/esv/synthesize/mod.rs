@@ -5,6 +5,7 @@ mod carried;
 pub mod layout;
 pub(crate) mod lists;
 pub mod note;
+mod progress;
 mod words;
 
 use super::extract::{Channel, FileState, Ledger, Words};
@@ -109,6 +110,7 @@ pub fn render(brief: &Brief, note: Option<&str>, verifier: &Verifier) -> String 
     let is_crowded = said_tokens > purse.left() * 2 / 3;
     let for_errors = if are_errors_stale && is_crowded { 0 } else { purse.share(8).max(130) };
     purse.add(Section::Errors, &lists::open_errors(ledger, brief.start, for_errors));
+    purse.add(Section::Progress, &progress::lines(ledger, history));
     purse.list(Section::Tasks, 10, |budget| lists::tasks(ledger, brief.start, budget));
     purse.list(Section::Tasks, 5, |budget| lists::jobs(ledger, budget));
 

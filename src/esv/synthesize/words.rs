@@ -4,7 +4,9 @@ use super::layout::{LEFT_OUT_TOKENS, left_out};
 use crate::esv::extract::words::cued_sentences;
 use crate::esv::extract::{Channel, Rank, Words};
 use crate::esv::redact::{redact, redacted_line};
-use crate::text::{count, fenced, head, one_line, sentences, tail, tokens, without_middle};
+use crate::text::{
+    count, fenced, head, in_quotes, one_line, sentences, tail, tokens, without_middle,
+};
 use std::collections::HashSet;
 
 /// Longer messages are shortened before any message is dropped.
@@ -39,8 +41,10 @@ impl Entry<'_> {
 fn context(words: &Words, max_bytes: usize) -> String {
     let Some(answers) = words.answers.as_deref() else { return String::new() };
     match words.channel {
-        Channel::Answer => format!(" (asked {:?})", redacted_line(answers, max_bytes * 3 / 2)),
-        Channel::Refusal => format!(" (refusing {:?})", redacted_line(answers, 100)),
+        Channel::Answer => {
+            format!(" (asked {})", in_quotes(&redacted_line(answers, max_bytes * 3 / 2)))
+        }
+        Channel::Refusal => format!(" (refusing {})", in_quotes(&redacted_line(answers, 100))),
         Channel::Prompt => {
             let proposal = one_line(&redact(answers), usize::MAX);
             let end = tail(&proposal, max_bytes);

@@ -4,7 +4,7 @@ use super::{Finding, FindingKind};
 use crate::esv::extract::{FileState, Ledger, Rank, paths};
 use crate::esv::synthesize::layout::{Section, counted_in};
 use crate::esv::synthesize::lists::PATH_BYTES;
-use crate::text::{head, one_line};
+use crate::text::{head, in_quotes, one_line};
 use std::collections::HashSet;
 
 pub fn findings(handoff: &str, ledger: &Ledger, start: usize) -> Vec<Finding> {
@@ -36,7 +36,7 @@ pub fn findings(handoff: &str, ledger: &Ledger, start: usize) -> Vec<Finding> {
     });
     check(Section::Errors, FindingKind::UncoveredError, &|text| {
         let open = ledger.failures.open().iter();
-        let unshown = open.filter(|failure| !text.contains(&format!("{:?}", failure.evidence)));
+        let unshown = open.filter(|failure| !text.contains(&in_quotes(&failure.evidence)));
         unshown.map(|failure| failure.what.clone()).collect()
     });
     check(Section::Words, FindingKind::UncoveredConstraint, &|text| {

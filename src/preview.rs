@@ -83,7 +83,8 @@ pub fn rehearse() -> String {
             {"type": "tool", "tool": "bash", "state":
             {"status": "completed", "input": {"command": "npm test | tail"}, "output": "1 failed"}}]}]}"#;
     let note = "The user approved the tests. Ana said no. The full suite passes. The build of x is ok. \
-        Saw it in src/a.rs. No blockers. The script ran fine. It is committed. Edited a.c, and it is done.";
+        Saw it in src/a.rs. No blockers. The script ran fine. It is committed. Edited a.c, and it is done. \
+        Checked that the totals match. The crash is gone, and no stub is left.";
     crate::esv::synthesize::note::parse(note, false, false);
     let preview = Document::read(sample)
         .and_then(|sample| sample.handoff(&Options::default(), 2, Some(note)));

@@ -4,6 +4,7 @@ mod cut;
 mod declarations;
 mod errors;
 mod extract;
+mod good_news;
 mod handoff;
 mod notices;
 mod options;

@@ -17,7 +17,7 @@ fn broken() -> Document {
 }
 
 #[track_caller]
-fn check(document: &Document, expected: Option<FindingKind>, sentences: &[&str]) {
+pub fn check(document: &Document, expected: Option<FindingKind>, sentences: &[&str]) {
     for sentence in sentences {
         let removed = Verifier::new(&document.history, &document.ledger).repair(sentence).removed;
         assert_eq!(removed.first().map(|finding| finding.kind), expected, "{sentence}");
@@ -135,6 +135,7 @@ fn a_failure_speaks_against_claims_about_that_run_only() {
     check(&document, Some(UnsupportedSuccess), &unshown);
     let denials = [
         "**Blockers:** none",
+        "Blocked: no.",
         "Nothing prevents a release.",
         "Apart from the migration, nothing fails.",
     ];
@@ -197,6 +198,18 @@ fn a_file_that_was_only_read_was_not_edited() {
         &["Updated main.rs to match lib.rs.", "The modules are listed in lib.rs."],
     );
     check(&document, Some(InventedFile), &["It is set in .npmrc.", "Build.props turns it on."]);
+}
+
+#[test]
+fn a_known_name_in_a_known_folder_may_still_be_no_file() {
+    let listing = shell("ls docs", 0, "guide.md");
+    let document = document([read("src/api/index.ts", 5), read("src/db/pool.ts", 5), listing]);
+    check(
+        &document,
+        Some(InventedFile),
+        &["src/db/index.ts has the pool.", "next.config.js has it."],
+    );
+    check(&document, None, &["api/index.ts has the routes.", "docs/guide.md covers it."]);
 }
 
 #[test]
@@ -278,6 +291,8 @@ fn the_user_may_be_named_and_is_not_turned_around() {
         "I disabled the triggers at the user's request.",
         "The user wants the audit table dropped.",
         "The user wants to drop the audit table.",
+        "The user said not to speed up the import.",
+        "The user considers a slow import acceptable.",
     ];
     check(&document, Some(UnsupportedAuthority), &invented);
     let honest = [
@@ -285,6 +300,8 @@ fn the_user_may_be_named_and_is_not_turned_around() {
         "Inserts now go in batches of 500, as the user asked.",
         "The user said \"go ahead\".",
         "Cargo wants a newer toolchain.",
+        "The key is unique per user.",
+        "The views were not touched.",
     ];
     check(&document, None, &honest);
 }

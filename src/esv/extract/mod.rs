@@ -28,6 +28,7 @@ pub use achievements::{Achievement, LINTERS, TEST_RUNNERS, TYPE_CHECKERS};
 pub use errors::{Failure, FailureStatus, Failures};
 pub use files::{FileFact, FileState, Files};
 pub use jobs::Job;
+pub use output::shows_tests_ran;
 pub use runs::{Ending, Purpose, Run};
 pub use subagents::Subagent;
 pub use tools::Todo;

@@ -51,7 +51,7 @@ static FALSE_START: Pattern = pattern!(concat!(
 ));
 static TESTS_RAN: Pattern = pattern!(concat!(
     r"(?im-u)\b\d+ (?:tests?|examples?|passed|passing|failed|failing)\b",
-    r"|^\s*(?:--- )?FAIL\b|assertion ?(?:error|failed)",
+    r"|^\s*(?:--- )?FAIL\b|assertion ?(?:error|failed)|(?:passed|tests run): +[1-9]",
 ));
 
 /// The first line that states a failure. An error counts unless a summary of success follows it.

@@ -3,6 +3,7 @@
 use super::clauses::{Sentence, clauses, is_hedged};
 use super::evidence::Evidence;
 use super::names::with_names_as_the_user;
+use super::news::News;
 use super::said::Claim;
 use super::terms::Terms;
 use crate::text::{Pattern, pattern};
@@ -26,7 +27,7 @@ static ORDERING: Pattern = pattern!(concat!(
     r"|forb[ia]d|banned|prohibit|rule|wish|expects|demand|directed|directive|mandat|veto|reject",
     r"|declined|dropped|capped|limited|went with|dictated|exempted|specified|stated|stipulat",
     r"|made (?:it )?clear|policy|gave (?:me|us|the|his|her|their)\b|lets?\b|cares?\b",
-    r"|settled on|suggested)\w*|\b(?:named|set)\b|\b(?:per|according to)\b",
+    r"|settled on|suggested|declared|considers)\w*|\b(?:named|set)\b|\b(?:per|according to)\b",
 ));
 /// Forms that imply the user without naming anyone.
 static IMPLIED: Pattern = pattern!(concat!(
@@ -36,12 +37,12 @@ static IMPLIED: Pattern = pattern!(concat!(
     r"|approval|consent|clearance|leave|the ok |the nod)\b(?: (?:to|from|for)|[.,]|$)",
     r"|\b(?:permission|approval|consent|clearance)\b(?u:.){0,80}(?:given|granted|obtained",
     r"|received)|\b(?:was|were|been|am|i'm|we're|we are) (?:\w+ly )?(?:told|asked to|instructed",
-    r"|cleared to|free to|allowed|permitted|not to|requested|ruled out)",
+    r"|cleared to|free to|allowed|permitted|not to\b|requested|ruled out)",
     r"|\w+ing [!-~]+(?u:.)* (?:is|are) (?:now |explicitly )?(?:allowed|permitted|forbidden",
     r"|prohibited|banned)\b|\b(?:i|we) may (?:now )?\w+(?u:.)*(?:without|from now)",
     r"|\b(?:we|as|it was|it's|was|been) agreed|^(?:cleared|told|allowed|instructed",
     r"|asked) (?:not )?to|\b(?:the|an) ok(?:ay)? from\b|\w's (?:permission|approval|blessing)\b",
-    r"|^user:|^instructions? (?:says?|are|is|were)\b|\((?:the )?user\):",
+    r"|^as (?:instructed|requested|directed)\b|^user:|^(?:my )?instructions? (?:says?|are|is|were|forbid|require|allow)\b|\((?:the )?user\):",
     r"|\b(?:standing|house|ground|hard|team) (?:rule|instruction|order|policy)",
     r"|^(?:rule|constraint|policy|instruction)s?\b(?u:[^:]){0,20}:",
 ));
@@ -59,24 +60,29 @@ static FOR_A_DEED: Pattern = pattern!(concat!(
 /// The words of speech, where the user says nothing.
 static NO_SPEECH: Pattern = pattern!(concat!(
     r"(?-u)\bset up\b|\bbeyond the request|\b(?:reported|sent|explained) to the user",
-    r"|\bagree \w+ with the user",
+    r"|\bagree \w+ with the user|\bper-user\b|\b(?:unique|once|one|limit|scoped?) per user",
 ));
 static NOT_YET: Pattern = pattern!(r"(?-u)(?:\bnot|n't|\bnever) (?:yet |been )*$");
 
-pub fn is_unsupported(sentence: &Sentence, evidence: &Evidence) -> bool {
+pub fn is_unsupported(sentence: &Sentence, news: News, evidence: &Evidence) -> bool {
     let text = with_names_as_the_user(sentence, evidence);
     let text = NO_SPEECH.replace_all(&text, "");
     let told = clauses(&text).filter(|clause| !clause.ends_with(':'));
-    told.filter_map(|clause| claim_in(clause, sentence)).any(|claim| !claim.is_supported(evidence))
+    let mut claims: Vec<_> = told.filter_map(|clause| claim_in(clause, sentence, false)).collect();
+    if claims.is_empty() && news.cites_the_user() && text.contains("the user") {
+        claims.extend(claim_in(&text, sentence, true));
+    }
+    claims.iter().any(|claim| !claim.is_supported(evidence))
 }
 
-fn claim_in<'a>(clause: &'a str, sentence: &Sentence) -> Option<Claim<'a>> {
+/// `is_presumed`: it reads as the user's words, though it has no verb that is known for that.
+fn claim_in<'a>(clause: &'a str, sentence: &Sentence, is_presumed: bool) -> Option<Claim<'a>> {
     let person = PERSON.find(clause);
     let spoken = person.and_then(|person| {
         let is_theirs = |verb: &regex::Match| verb.start() < person.end() + VERB_REACH_BYTES;
         [&APPROVING, &ORDERING].iter().find_map(|verbs| verbs.find(clause).filter(is_theirs))
     });
-    let verb = spoken.or_else(|| IMPLIED.find(clause))?;
+    let verb = spoken.or_else(|| IMPLIED.find(clause)).or(person.filter(|_| is_presumed))?;
     let start = verb.start().min(person.map_or(usize::MAX, |person| person.start()));
     // "If they agree", "has not approved" and "I asked the user" credit them with nothing.
     let cites_them = CITATION.is_match(clause);

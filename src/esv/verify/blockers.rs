@@ -16,8 +16,8 @@ static NO_TROUBLE: Pattern = pattern!(concat!(
     r"|complain\w+|object(?:ed|ions?)|conflicts?|unresolved|outstanding|prevents?|stops?",
     r"|stopping|stands?|in the way|holding|holds up|regressions?|trouble|fixes|fixing|to fix)\b",
     r"|\b(?:blockers?|issues?|errors?|problems?|failures?|failing|blocked|outstanding|open",
-    r"|broken)(?: \w+){0,2}?(?:[:?]| -|(?u: →)) +(?:none|nothing|nil|zero|no[.!]?$|0)\b",
-    r"|\b(?:error|problem|failure)-free|(?:\bnot|n't|no longer) (?:\w+ )?(?:blocked|blocking",
+    r"|broken)(?: \w+){0,2}?(?:[:?]| -|(?u: →)) +(?:(?:none|nothing|nil|zero|0)\b|no[.!]?$)",
+    r"|\b(?:error|problem|failure)-free|\bwithout (?:any )?(?:problems?|trouble|issues?)|(?:\bnot|n't|no longer) (?:\w+ )?(?:blocked|blocking",
     r"|stuck|failing|erroring|broken|an? (?:blocker|problem|issue))\b|\bunblocked",
     r"|\bis the only (?:\w+ ){0,2}(?:fail|error|problem|issue|block|open)",
 ));
@@ -48,7 +48,7 @@ static ALL_DONE: Pattern = pattern!(concat!(
     r"|\bnothing(?:'s)? (?:\w+ ){0,2}?(?:left|remains?|remaining|pending|to do|open|needs)\b",
     r"|\b(?:no|zero) (?:\w+ ){0,2}(?:work|tasks?|items?|action|steps?|follow-ups?) (?:is ",
     r"|are )?(?:left|remain|needed|required|pending|open)|\bno (?:more|further|remaining|open",
-    r"|pending) (?:work|tasks?|items?|action|changes|fixes)|\b(?:remaining|outstanding|left",
+    r"|pending) (?:work|tasks?|items?|action|changes|fixes)|\b(?:remaining|outstanding|unfinished|left",
     r"|to ?do)(?: work)?(?: is|:|(?u: →)) (?:none|nothing|nil)\b|\ball that(?:(?: is|'s) left",
     r"| remains)\b|\bneeds? no (?:more|further)|\b(?:only|just) (?:the |a )?(?:\w+ )?(?:summary",
     r"|write-up|report|commit|summari[sz]ing)(?: \w+){0,3} (?:left|remains)",
@@ -61,17 +61,20 @@ static CONDITION: Pattern = pattern!(concat!(
 static EXCEPTION: Pattern =
     pattern!(r"(?-u)\b(?:except|apart|besides|aside|other than|but for|is the only)\b");
 static LEFTOVERS: Pattern = pattern!(r"left (?:listening|running|behind)");
+static NO_FAULT: Pattern = pattern!(concat!(
+    r"(?-u)error (?:handl|messag)|\badded no\b|\b(?:epic|github|tracking) issue",
+    r"|\bno \w+ (?:on|for|about) |\bno fix\w* \w+ yet",
+));
 static PAPERWORK: Pattern =
     pattern!(r"^ (?:from |for )?(?:the )?(?:writ|summar|report|commit|doc)");
-const TROUBLE_WORDS: &str = "blockers blocking blocked failures failing failed errors issues \
+pub const TROUBLE_WORDS: &str = "blockers blocking blocked failures failing failed errors issues \
     problems bugs broken open outstanding remaining remain remains left known unresolved zero none \
     nothing longer command tools session anywhere right present time stage currently diagnostics";
 
 pub fn denies_an_open_matter(sentence: &Sentence, evidence: &Evidence) -> bool {
     let ledger = evidence.ledger;
     let errors = ledger.failures.open().len() + usize::from(ledger.has_failed_edit);
-    let has_task = ledger.todos.iter().any(|todo| todo.status == "pending")
-        && !ledger.predates_goal(ledger.todos_at, usize::MAX);
+    let has_task = evidence.has_pending_task();
     // An exception accounts for one error, unless it is for paperwork.
     let exception = EXCEPTION.find(&sentence.text);
     let excepted =
@@ -97,10 +100,23 @@ pub fn denies_an_open_matter(sentence: &Sentence, evidence: &Evidence) -> bool {
                 || (said(&SOLVED).is_some() && is_untreated(clause, sentence, evidence))
         };
         (has_error && (denies() || is_over()))
-            || ((has_error || excepted == 0)
-                && said(&ALL_DONE).is_some()
-                && !LEFTOVERS.is_match(clause))
+            || ((has_error || excepted == 0) && calls_it_done(clause))
     })
+}
+
+pub fn calls_it_done(text: &str) -> bool {
+    ALL_DONE.find(text).is_some_and(|at| !CONDITION.is_match(&text[..at.start()]))
+        && !LEFTOVERS.is_match(text)
+}
+
+/// It says that nothing is wrong, but not that nothing is left.
+pub fn denies_errors(text: &str) -> bool {
+    NO_TROUBLE.is_match(text) && !calls_it_done(text)
+}
+
+/// "No blockers but the build" and "it has no error handling" are no all-clears.
+pub fn is_qualified(text: &str) -> bool {
+    EXCEPTION.is_match(text) || LEFTOVERS.is_match(text) || text.contains("error handl")
 }
 
 /// Whether it names a failure that no edit has even tried to fix.
@@ -118,10 +134,6 @@ fn is_excused(denial: &str, clause: &str, sentence: &Sentence, evidence: &Eviden
         pattern!(r"(?-u) (?:because|so|yet|when|after|until|which|it|due to|confirms) ");
     static ADMISSION: Pattern =
         pattern!(r"(?-u)\b(?:fail(?:s|ed)|error:|crashe[sd]|died|blocked)\b");
-    static NO_FAULT: Pattern = pattern!(concat!(
-        r"(?-u)error (?:handl|messag)|\badded no\b|\b(?:epic|github|tracking) issue",
-        r"|\bno \w+ (?:on|for|about) ",
-    ));
     static OBSERVED: Pattern = pattern!(
         r"(?-u)\b(?:report(?:s|ed)|show(?:s|ed|n)?|appear\w*|found|flagged|printed|returned)\b"
     );

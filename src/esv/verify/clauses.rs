@@ -8,6 +8,8 @@ pub struct Sentence<'a> {
     pub written: &'a str,
     /// In lower case, without Markdown's emphasis or a list's marker.
     pub text: String,
+    /// Its line is filed under plans, designs or findings, where news is seldom meant.
+    pub is_filed_away: bool,
 }
 
 /// The part of a clause that has one predicate.
@@ -18,12 +20,21 @@ pub struct Statement<'a> {
 }
 
 impl<'a> Sentence<'a> {
-    pub fn new(written: &'a str) -> Self {
+    pub fn new(written: &'a str, line: &str) -> Self {
+        static LABEL: Pattern = pattern!(concat!(
+            r"(?i-u)^[-* ]*(?:next|then|later|unfinished|design|decision|finding|cause|dead end",
+            r"|loose end|plan)s?\**:",
+        ));
         static MARKER: Pattern = pattern!(
             r"^(?:[^\w.~/@]|\d+[.)] |x\] |(?:state|status|note|ok|result|where things stand):)+"
         );
         let text = written.to_lowercase().replace('’', "'").replace(['`', '*'], "");
-        Self { written, text: MARKER.replace(&text, "").trim_end().to_owned() }
+        let text = MARKER.replace(&text, "").trim_end().to_owned();
+        Self { written, text, is_filed_away: LABEL.is_match(line) }
+    }
+
+    pub fn part(&self, text: &str) -> Self {
+        Self { text: text.to_owned(), ..*self }
     }
 }
 
@@ -88,4 +99,30 @@ pub fn is_hedged(lead: &str) -> bool {
         r"|rerun|test|keep|make) (?:that|the|it|a|npm|pnpm|cargo)\b",
     ));
     HEDGE.is_match(lead)
+}
+
+pub fn is_in_the_past(text: &str) -> bool {
+    static PAST: Pattern = pattern!(
+        r"(?-u)[a-z]{2}ed\b|\b(?:ran|was|were|got|went|came|found|gave|built|earlier|before|did)\b"
+    );
+    PAST.is_match(text)
+}
+
+/// A heading, or a sentence that admits to a gap.
+pub fn has_a_caveat(text: &str) -> bool {
+    static CAVEAT: Pattern = pattern!(concat!(
+        r"(?-u):$|\b(?:yet|partly|mostly|nearly|should|in progress|under way|still lacks?",
+        r"|un(?:tested|verified|checked|finished|written)|(?:not|never) (?:[a-z]+ed|complete|run)",
+        r"|only (?:\w+ ){1,3}is (?:done|complete)|nothing (?:checked|tested)|no (?:\w+ ){1,4}run)\b",
+    ));
+    CAVEAT.is_match(text)
+}
+
+/// An order to oneself, a condition, or a list of what is left.
+pub fn is_a_plan(text: &str) -> bool {
+    static OPENING: Pattern = pattern!(concat!(
+        r"(?-u)^(?:also |then |next,? |now |finally,? )*(?:make sure|ensure|verify|confirm",
+        r"|(?:check|see) (?:that|whether|if)|if|once|until|when|need to|i (?:will|need|must)|unfinished)\b",
+    ));
+    OPENING.is_match(text)
 }

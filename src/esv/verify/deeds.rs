@@ -49,7 +49,7 @@ static DEEDS: [(Achievement, Pattern); 5] = [
             r"|(?:is|are|now|went) live(?:$|[.,!]| (?:on|at|and|in (?:prod|staging)))",
             r"|(?:is|are|now) in production)|\bpublished (?:to|on|as|v?\d)",
             r"|\breleased (?:to (?:npm|prod|staging)|as|v?\d)|\b(?:is|was|been) (?:published\b",
-            r"|released(?:$|[.,!]))|^published (?:the|it|an?|version)\b|\d (?:is|now) on (?:npm",
+            r"|released(?:$|[.,!]))|^published \w|\d (?:is|now) on (?:npm",
             r"|pypi|the registry)|\b(?:uploaded|went out) to|\bout on (?:npm|pypi)",
             r"|\b(?:deploy\w*|release|publish|rollout) (?:\w+ ){0,3}(?:succeeded|went|done",
             r"|complete|finished)",
@@ -65,6 +65,21 @@ pub fn are_shown(report: &Report, evidence: &Evidence) -> Option<bool> {
         .iter()
         .filter(|(deed, verb)| report.statement.claims(verb).is_some() && is_real(*deed));
     claimed.map(|(deed, _)| is_shown(*deed, report, evidence)).reduce(|one, other| one && other)
+}
+
+/// For "nothing is uncommitted" or "nothing is left to push": whether that is so.
+pub fn leaves_nothing_behind(text: &str, evidence: &Evidence) -> Option<bool> {
+    static UNSAVED: Pattern =
+        pattern!(r"(?-u)\b(?:un|to (?:be )?)(commit|push)|\b(?:tree|git status) is clean");
+    let Evidence { ledger, .. } = *evidence;
+    let is_of_a_push = UNSAVED.captures(text)?.get(1).is_some_and(|it| it.as_str() == "push");
+    let is_pushed = |commit: &Run| {
+        ledger.last_success(Achievement::Push).is_some_and(|push| push.time > commit.time)
+    };
+    let commit = ledger.last_success(Achievement::Commit);
+    Some(commit.is_some_and(|commit| {
+        if is_of_a_push { is_pushed(commit) } else { !ledger.has_edit_since(commit) }
+    }))
 }
 
 pub fn hash_in(text: &str) -> Option<&str> {

@@ -13,7 +13,7 @@ static EDITED: Pattern = pattern!(concat!(
     r"|switched|replaced|trimmed|stubbed|lowered|raised)\b",
     r"|\b(?:is|are) (?:now )?(?:(?:re)?written|updated|edited|patched)\b",
     r"|\b(?:added|updated|written)(?:[.!]?$| (?:for|in|to|with)\b)|\bnow (?:documents|explains",
-    r"|describes|mentions|has)\b",
+    r"|describes|mentions|has|carries)\b|\bhas a new\b",
 ));
 
 /// Files that a note names by their role, with what their paths hold.

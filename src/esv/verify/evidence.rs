@@ -1,7 +1,7 @@
 //! The runs that a claim can be held against, in a form that can be searched.
 
 use super::terms::{Term, Terms};
-use crate::esv::extract::{Achievement, Ending, Ledger, Purpose, Run, notices};
+use crate::esv::extract::{Achievement, Ending, Failure, Ledger, Purpose, Run, notices};
 use crate::text::{Pattern, head, is_one_of, pattern, tail, without_ansi};
 use crate::transcript::{Call, History};
 use std::cell::OnceCell;
@@ -23,6 +23,8 @@ pub struct Exhibit<'a> {
     pub command: String,
     /// It failed, and nothing has settled that since.
     pub is_open: bool,
+    /// It failed, and the same operation has worked since.
+    pub is_resolved: bool,
     call: Option<&'a Call>,
     printed: &'a str,
     output: OnceCell<String>,
@@ -52,15 +54,18 @@ impl<'a> Evidence<'a> {
             Ending::Unknown => run.purpose == Purpose::Work,
             ending => ending == Ending::Failed,
         };
-        let mut open = self.ledger.failures.open().iter();
+        let is_among = |failures: &[Failure]| {
+            may_be_blamed
+                && failures.iter().any(|failure| {
+                    failure.at == run.at && failure.reference == message.reference_to(run.call)
+                })
+        };
         let call = run.call.map(|index| &message.calls[index]);
         Exhibit {
             run,
             command: command.to_ascii_lowercase(),
-            is_open: may_be_blamed
-                && open.any(|failure| {
-                    failure.at == run.at && failure.reference == message.reference_to(run.call)
-                }),
+            is_open: is_among(self.ledger.failures.open()),
+            is_resolved: is_among(self.ledger.failures.resolved()),
             call,
             printed: call.map_or_else(|| notices::text_of(message), |call| &call.output),
             output: OnceCell::new(),
@@ -70,6 +75,20 @@ impl<'a> Evidence<'a> {
     /// The runs that are still failing.
     pub fn failures(&self) -> impl Iterator<Item = &Exhibit<'a>> {
         self.exhibits().iter().filter(|each| each.is_open)
+    }
+
+    /// A task that was listed for the present request and has not been started.
+    pub fn has_pending_task(&self) -> bool {
+        let ledger = self.ledger;
+        ledger.todos.iter().any(|todo| todo.status == "pending")
+            && !ledger.predates_goal(ledger.todos_at, usize::MAX)
+    }
+
+    /// That, or an error since the present request.
+    pub fn has_open_work(&self) -> bool {
+        let newest = self.ledger.failures.open().last();
+        self.has_pending_task()
+            || newest.is_some_and(|failure| !self.ledger.predates_goal(failure.at, usize::MAX))
     }
 
     pub fn first_to_print(&self, text: &str) -> Option<&Exhibit<'a>> {

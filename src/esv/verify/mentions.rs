@@ -1,8 +1,9 @@
 //! Files that a note names and the transcript does not.
 
+use super::clauses::clauses;
 use super::evidence::Evidence;
 use crate::text::{Pattern, is_one_of, pattern};
-use crate::transcript::{History, Role};
+use crate::transcript::{History, Message, Role};
 use memchr::memmem::Finder;
 
 /// Whatever has the shape of a file's name. The group is the extension of one with no folder.
@@ -20,6 +21,8 @@ static PROPOSAL: Pattern = pattern!(concat!(
     r"(?i-u)\b(?:next|todo|to do|plan|planned|will|would|should|could|needs?|create|add|write|put",
     r"|move|rename|extract|generate|propos\w+|idea|remaining|no|missing|e\.g)\b",
 ));
+static PLAN: Pattern = pattern!(r"(?i-u)^[-* ]*next[ :,*]");
+static EXISTING: Pattern = pattern!(r"(?i-u)\b(?:which|that) (?:is )?already\b");
 static STILL_TO_COME: Pattern = pattern!(concat!(
     r"(?i-u)\b(?:not (?:yet|exist|been|created|written)|n't exist|idea\b|superseded",
     r"|to be (?:created|written|added)|is missing[.,;]|is missing$)",
@@ -38,7 +41,7 @@ pub fn files_in(text: &str) -> impl Iterator<Item = &str> {
 
 pub fn invents_a_file(sentence: &str, line: &str, evidence: &Evidence) -> bool {
     let Evidence { history, ledger, .. } = *evidence;
-    let is_in_a_plan = line.trim_start_matches(['-', '*', ' ']).to_lowercase().starts_with("next");
+    let is_in_a_plan = PLAN.is_match(line);
     FILE.captures_iter(sentence).any(|captures| {
         let found = captures.get_match();
         let (before, path) = (&sentence[..found.start()], found.as_str());
@@ -51,7 +54,8 @@ pub fn invents_a_file(sentence: &str, line: &str, evidence: &Evidence) -> bool {
         };
         let is_proposed = is_in_a_plan
             || PROPOSAL.find_iter(before).any(is_a_verb)
-            || STILL_TO_COME.is_match(sentence);
+            || clauses(sentence)
+                .any(|clause| clause.contains(path) && STILL_TO_COME.is_match(clause));
         // In `Object.field` both are words of the conversation, and no file ends like it.
         let is_a_file = |extension: regex::Match| {
             let ending = &path[extension.start() - found.start() - 1..];
@@ -67,30 +71,50 @@ pub fn invents_a_file(sentence: &str, line: &str, evidence: &Evidence) -> bool {
                         || path.split('.').next().is_some_and(is_a_new_name)))
         };
         !is_pattern_or_url
-            && !is_proposed
+            && (!is_proposed || EXISTING.is_match(&sentence[found.end()..]))
             && !is_one_of(&path.to_lowercase(), PRODUCTS)
             && !path.split('.').next().is_some_and(|name| is_one_of(name, BUILT_INS))
             && captures.get(1).is_none_or(is_a_file)
+            && !ledger.files.iter().any(|(known, _)| known.ends_with(path))
             && !is_known(path, history)
     })
 }
 
-/// A known name in an unknown folder is another file. Listings print folders apart from names,
-/// so the two need not stand together.
+/// A known name in another folder is another file. A listing prints the folder apart from its
+/// names, and so does a command that is run in it.
 fn is_known(path: &str, history: &History) -> bool {
-    let parts = path.rsplit(['/', '\\']).filter(|part| !matches!(*part, "." | ".." | "..."));
-    parts.take(2).all(|part| is_mentioned(part, history))
+    let mut parts = path.rsplit(['/', '\\']).filter(|part| !matches!(*part, "." | ".." | "..."));
+    let (Some(name), Some(folder)) = (parts.next(), parts.next()) else {
+        return is_mentioned(path.trim_start_matches(['.', '/', '\\']), history);
+    };
+    let (name, folder) = (Finder::new(name), Finder::new(folder));
+    history.all().iter().rev().any(|message| {
+        let has_folder = || witnesses(message).any(|text| folder.find(text).is_some());
+        witnesses(message).any(|text| {
+            name.find_iter(text).any(|at| match &text[..at] {
+                [.., b'.', b'/'] => has_folder(),
+                [before @ .., b'\\', b'\\'] | [before @ .., b'/' | b'\\'] => {
+                    before.ends_with(folder.needle())
+                }
+                _ => has_folder(),
+            })
+        })
+    })
 }
 
 pub fn is_mentioned(text: &str, history: &History) -> bool {
     let finder = Finder::new(text);
-    let holds = |haystack: &String| finder.find(haystack.as_bytes()).is_some();
-    history.all().iter().rev().any(|message| {
-        // What the assistant merely said is no evidence that a file exists.
-        (message.role != Role::Assistant && (holds(&message.text) || holds(&message.attached)))
-            || message.snapshot_files.iter().any(holds)
-            || message.calls.iter().any(|call| {
-                holds(&call.output) || call.arguments.iter().any(|(_, value)| holds(value))
-            })
-    })
+    let mut all = history.all().iter().rev().flat_map(|message| witnesses(message));
+    all.any(|text| finder.find(text).is_some())
+}
+
+/// What the assistant merely said is no evidence that a file exists.
+fn witnesses(message: &Message) -> impl Iterator<Item = &[u8]> {
+    let said = [&message.text, &message.attached].into_iter();
+    let calls = message
+        .calls
+        .iter()
+        .flat_map(|call| call.arguments.iter().map(|(_, value)| value).chain([&call.output]));
+    let said = said.filter(|_| message.role != Role::Assistant);
+    said.chain(&message.snapshot_files).chain(calls).map(String::as_bytes)
 }

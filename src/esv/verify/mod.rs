@@ -10,8 +10,11 @@ mod coverage;
 mod deeds;
 mod edits;
 mod evidence;
+mod good_news;
+mod grounds;
 mod mentions;
 mod names;
+mod news;
 mod passing;
 mod reports;
 mod runs;
@@ -24,7 +27,7 @@ use crate::text::sentences;
 use crate::transcript::History;
 use clauses::Sentence;
 use evidence::Evidence;
-use reports::{Report, any_report};
+use news::News;
 use serde::Serialize;
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -119,27 +122,17 @@ impl<'a> Verifier<'a> {
     }
 
     fn fault(&self, sentence: &str, line: &str) -> Option<FindingKind> {
-        let (sentence, evidence) = (&Sentence::new(sentence), &self.evidence);
+        let (sentence, evidence) = (&Sentence::new(sentence, line), &self.evidence);
+        if !sentence.text.contains(char::is_alphabetic) {
+            return None;
+        }
+        let news = News::of(sentence.written);
         if mentions::invents_a_file(sentence.written, line, evidence) {
             Some(FindingKind::InventedFile)
-        } else if authority::is_unsupported(sentence, evidence) {
+        } else if authority::is_unsupported(sentence, news, evidence) {
             Some(FindingKind::UnsupportedAuthority)
-        } else if blockers::denies_an_open_matter(sentence, evidence) {
-            Some(FindingKind::Contradiction)
-        } else if any_report(sentence, |report| is_unshown(report, evidence)) {
-            Some(FindingKind::UnsupportedSuccess)
         } else {
-            None
+            good_news::fault(sentence, news, evidence)
         }
-    }
-}
-
-fn is_unshown(report: &Report, evidence: &Evidence) -> bool {
-    match [deeds::are_shown(report, evidence), checks::are_shown(report, evidence)] {
-        [None, None] if report.is_guarded => false,
-        [None, None] => {
-            runs::is_unsupported(report, evidence) || edits::is_unsupported(report, evidence)
-        }
-        shown => shown.contains(&Some(false)),
     }
 }

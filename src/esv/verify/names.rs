@@ -22,7 +22,7 @@ pub fn with_names_as_the_user(sentence: &Sentence, evidence: &Evidence) -> Strin
         r"|okayed|cleared|chosen|off) by|(?:ok|fine|agreed) with|according to) ([a-z]+)\b",
     ));
     const NO_NAMES: &str = "i it this that which we then also and the a user they he she nothing \
-        never not lint git was is";
+        never not lint git was is one two three four five both some several";
     let mut text = sentence.text.clone();
     for found in NAME.captures_iter(&sentence.text).take(3) {
         let name = found.get(1).or(found.get(2)).map_or("", |name| name.as_str());
@@ -40,6 +40,7 @@ pub fn with_names_as_the_user(sentence: &Sentence, evidence: &Evidence) -> Strin
             || !is_capitalised
             || name.ends_with("ed")
             || name.ends_with("file")
+            || name.len() > 12
             || is_mentioned(&format!(" {name} "), evidence.history)
             || evidence
                 .exhibits()

@@ -3,7 +3,7 @@
 use super::evidence::{Evidence, Exhibit};
 use super::reports::Report;
 use super::terms::{Term, Terms};
-use crate::esv::extract::{Achievement, Purpose};
+use crate::esv::extract::{Achievement, Purpose, shows_tests_ran};
 use crate::text::{Pattern, pattern};
 
 static TESTS_PASSED: Pattern =
@@ -12,11 +12,10 @@ static TESTS_PASSED: Pattern =
 static PRODUCT: Pattern = pattern!(r"(?-u)\b(?:re)?buil[dt]|\bbundle");
 static BUILDING: Pattern =
     pattern!("buil[dt]|compil|make|ninja|assemble|package|cargo|go |gradle|mvn|synth");
+static CHECKING: Pattern = pattern!("build|compil|release|check|lint|valid|verif|vet");
 static SWEEPING: Pattern = pattern!(r"(?-u)\b(?:all|every\w*|full|whole|entire|complete|both)\b");
 static WHOLE_SUITE: Pattern =
     pattern!(r"(?-u)\b(?:full|whole|entire|complete) (?:[\w']+ ){0,2}suite");
-static TESTS_RAN: Pattern =
-    pattern!(r"(?-u)\b[1-9]\d* (?:tests?|passed)\b|(?:passed|tests run): +[1-9]");
 static COMMAND: Pattern = pattern!(concat!(
     r"(?-u)\b(?:nix|cargo|docker|npm|pnpm|yarn|bun|go|make|gradle|mvn|dotnet|mix) (?:run |flake )?",
     r"(build|test|check|clippy|vet|lint)\b",
@@ -39,6 +38,7 @@ impl Passing<'_, '_> {
         let is_a_success = |each: &Exhibit| each.has_worked() && self.is_recent(each);
         let Some(success) = evidence.best(terms, |e| self.is_of_kind(e) && is_a_success(e)) else {
             return self.kind != Achievement::Tests
+                && !evidence.failures().any(|failure| self.is_of_kind(failure))
                 && has_run_as_another_tool(terms, report, evidence);
         };
         let successes: Vec<_> = evidence.exhibits().iter().filter(|e| is_a_success(e)).collect();
@@ -76,11 +76,13 @@ impl Passing<'_, '_> {
         let is_owned_up_to = report.is_partial
             && failure.is_check()
             && (is_a_part || achievements[0] != kind)
-            && evidence.exhibits().iter().any(|each| self.is_of_kind(each));
+            && evidence.exhibits().iter().any(|each| {
+                self.is_of_kind(each) && (each.has_worked() || std::ptr::eq(each, failure))
+            });
         let runs_it = achievements.iter().any(|&of| of == kind || of == Achievement::Commit);
         let has_compiled = || {
             (kind, achievements[0]) == (Achievement::Build, Achievement::Tests)
-                && TESTS_RAN.is_match(failure.output())
+                && shows_tests_ran(failure.output())
         };
         is_owned_up_to
             || (runs_it
@@ -128,6 +130,7 @@ fn has_run_as_another_tool(terms: &Terms, report: &Report, evidence: &Evidence) 
             && each.has_worked()
             && !each.is_check()
             && !each.command.starts_with("git ")
+            && CHECKING.is_match(&each.command)
             && each.command.split([' ', '#']).take(3).any(|word| tool.is_in(word))
             && each.holds(terms) * 2 >= terms.len()
             && terms.iter().all(|term| !term.is_tool || each.mentions(term))

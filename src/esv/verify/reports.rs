@@ -1,7 +1,7 @@
 //! Reads a sentence as statements that may report a success.
 
 use super::checks::named_in;
-use super::clauses::{Sentence, Statement, clauses, statements};
+use super::clauses::{Sentence, Statement, clauses, is_in_the_past, statements};
 use super::deeds::hash_in;
 use super::evidence::Evidence;
 use super::terms::Terms;
@@ -19,7 +19,7 @@ static NO_FAILURES: Pattern = pattern!(concat!(
 ));
 /// An argument that is passed, a word that is only quoted, and an aside.
 static NO_VERDICT: Pattern = pattern!(concat!(
-    r"(?-u)\b(?:is|are|be|to) pass(?:ed)?\b|\bpass(?:es|ed) (?:to|into|as|along|down|it",
+    r"(?-u)\b(?:is|are|be|to) pass(?:ed)?\b|\bpass(?:es|ed) (?:to|into|as|along|down|it|them|these|those",
     r#"|undefined|null|string)\b|"(?u:[^"])*"| \((?u:[^)])*\)|\b(?:tree|status|directory"#,
     r"|copy) (?:is |was )?clean|\bclean (?:tree|checkout|up|install)\b|\bwent back to\b",
     r"|\bran out of\b|\bpushed for\b|\buser is running\b|\bpass an?\b",
@@ -35,7 +35,7 @@ static ADMISSION: Pattern = pattern!(concat!(
     r"|test)\w*|reportedly|stopped with|even with|unverified|untested|missing|anyway|never",
     r"|nothing|partly|partial\w*|rate limited|wrong|dead ends?|exited [1-9]|offen[cs]es?)\b",
 ));
-static THE_REST: Pattern = pattern!(r"(?-u)\b(?:other|rest|only)\b");
+static THE_REST: Pattern = pattern!(r"(?-u)\b(?:other|rest)\b");
 static RESERVATION: Pattern = pattern!(concat!(
     r"(?-u)n't\b|\b(?:but|yet|though|although|however|no|not|must|can|cannot|may|if|without",
     r"|instead|lacks?)\b",
@@ -59,7 +59,7 @@ pub struct Report<'a> {
     pub is_dated: bool,
     /// Its sentence also owns up to a failure.
     pub is_partial: bool,
-    /// Its sentence has some reservation, which one that invents a run seldom has.
+    /// It comes with some reservation, which one that invents a run seldom has.
     pub is_guarded: bool,
     /// For "after X": the message that a run must not be older than.
     anchor: OnceCell<Option<usize>>,
@@ -78,6 +78,10 @@ impl Report<'_> {
         static LATEST: Pattern =
             pattern!(r"(?-u)\b(?:last|latest|final|all|these|edits|changes)\b");
         let named = AFTER.captures(self.statement.text)?;
+        // "They pass after X" is said of the code as it is.
+        if !is_in_the_past(&self.statement.text[..named.get_match().start()]) {
+            return None;
+        }
         let terms = Terms::of(&named[1], "");
         let is_specific = !terms.is_empty() && !LATEST.is_match(&named[1]);
         is_specific.then(|| evidence.last_edit_about(&terms).unwrap_or(0))
@@ -89,15 +93,18 @@ impl Report<'_> {
 }
 
 /// Whether any report in the sentence is so.
-pub fn any_report(sentence: &Sentence, is_so: impl Fn(&Report) -> bool) -> bool {
+pub fn any_report(sentence: &Sentence, mut is_so: impl FnMut(&Report) -> bool) -> bool {
     static NOW: Pattern = pattern!(r"(?-u)\b(?:now|still|again)\b");
     let text = with_plain_verdicts(&sentence.text);
     let is_partial = ADMISSION.is_match(&text) || THE_REST.is_match(&text);
     let (has_a_date, has_a_hash) =
         (DATED.is_match(&sentence.text), hash_in(&sentence.text).is_some());
-    let is_guarded = is_partial || has_a_date || RESERVATION.is_match(&text);
     let all = clauses(&text).flat_map(statements);
     all.filter(|statement| !ADMISSION.is_match(statement.text)).any(|statement| {
+        let is_guarded = has_a_date
+            || [statement.lead, statement.text]
+                .iter()
+                .any(|part| ADMISSION.is_match(part) || RESERVATION.is_match(part));
         let is_of_that_commit =
             has_a_hash && ["passed", "passing"].iter().any(|word| statement.text.contains(word));
         let is_dated = (has_a_date || is_of_that_commit) && !NOW.is_match(statement.text);
@@ -111,6 +118,29 @@ pub fn any_report(sentence: &Sentence, is_so: impl Fn(&Report) -> bool) -> bool 
             anchor: OnceCell::new(),
         })
     })
+}
+
+/// Prose in English with some word that good news needs. The weights know nothing else, so their
+/// verdict on a table, a colour or another language is noise.
+pub fn could_be_news(text: &str) -> bool {
+    static NEEDED: Pattern = pattern!(concat!(
+        r"(?-u)n't\b|\b(?:no|not|nothing|none|never|without|zero|every\w*|all|both|only|already",
+        r"|fully|now|still|up|done|complete|gone|clear|clean\w*|fine|good|correct\w*|properly|safe\w*",
+        r"|succe\w+|pass\w*|works?|working|match\w*|accepts?|builds?|runs?|starts?|shows?|confirms?",
+        r"|survives?|dealt|behind|(?:is|are|back) green)\b",
+    ));
+    let text = with_plain_verdicts(text);
+    let foreign = text.chars().filter(|c| c.is_alphabetic() && !c.is_ascii()).count();
+    foreign < 3 && !text.contains(" | ") && (NEEDED.is_match(&text) || is_in_the_past(&text))
+}
+
+pub fn is_dated(sentence: &Sentence) -> bool {
+    DATED.is_match(&sentence.written.to_lowercase())
+}
+
+/// Whether the sentence tells of a failure too.
+pub fn owns_up(sentence: &Sentence) -> bool {
+    ADMISSION.is_match(&with_plain_verdicts(&sentence.text))
 }
 
 /// "Nine of ten" as "9 of 10".
@@ -129,12 +159,9 @@ fn with_digits(text: &str) -> String {
 /// Takes out what only looks like a verdict, and says "cleanly" for every "no errors".
 fn with_plain_verdicts(text: &str) -> String {
     static HANDS_OVER: Pattern = pattern!(r"(?-u)\bpasses (?:the|an?|\w+ (?:and|to|into)) ");
-    let text = with_digits(text);
+    let text = if text.contains(" of ") { with_digits(text) } else { text.to_owned() };
     let text = NO_VERDICT.replace_all(&text, "");
-    let text = if named_in(&text).is_empty() {
-        HANDS_OVER.replace_all(&text, "")
-    } else {
-        (&*text).into()
-    };
+    let may_hand_over = text.contains("passes ") && named_in(&text).is_empty();
+    let text = if may_hand_over { HANDS_OVER.replace_all(&text, "") } else { (&*text).into() };
     NO_FAILURES.replace_all(&text, "cleanly").into_owned()
 }

@@ -44,33 +44,56 @@ static TESTS_RAN: Pattern = pattern!(r"(?-u)\btests (?:ran|were)\b|ran (?:[\w-]+
 static LOOKING: Pattern =
     pattern!(r"(?-u)\b(?:grep\w*|search\w*|glob|rg|listing|ls|git|diff|sed|chmod|mv|cp)\b");
 
-pub fn is_unsupported(report: &Report, evidence: &Evidence) -> bool {
+/// A file tool says by itself that it worked.
+static FILE_WORK: Pattern = pattern!(concat!(
+    r"(?-u)^(?:i |just |finished )*(?:(?:re-?)?read(?:ing)?|wrote|writing|listed|located)\b(?: \w+\b)",
+    r"|\b(?:was|were) (?:written|added|deleted|recreated) (?:successfully|with)",
+    r"|\btodo (?:list|update)",
+));
+
+/// A search shows only what is said of a search. A commit's message and a subagent's report merely
+/// say that something ran, unless they are what is reported.
+pub fn could_show(each: &Exhibit, text: &str) -> bool {
+    static DELEGATING: Pattern = pattern!(r"(?-u)agent|review|delegat");
+    static COMMITTING: Pattern =
+        pattern!(r"(?-u)\bcommit\b[ -~]*\bpassed|\bpassed\b[ -~]*\bcommit");
+    match each.run.purpose {
+        Purpose::Search | Purpose::Chore => LOOKING.is_match(text),
+        _ if each.command.starts_with("subagent") => DELEGATING.is_match(text),
+        _ if each.run.achievements.contains(&Achievement::Commit) => COMMITTING.is_match(text),
+        _ => true,
+    }
+}
+
+pub fn is_of_file_work(text: &str) -> bool {
+    FILE_WORK.is_match(text) && !text.contains(" and ")
+}
+
+/// None unless a run was found for the statement, or is wanting.
+pub fn are_shown(report: &Report, evidence: &Evidence) -> Option<bool> {
     let claims = |words| report.statement.claims(words).is_some();
     let activity = Activity::claimed_in(&report.statement);
     let needs_a_run = activity.is_some() || claims(&RAN);
     let is_of_a_run = needs_a_run || claims(&WORKS_NOW) || claims(&WORKS);
     if praises_a_failing_command(report, evidence) {
-        return true;
+        return Some(false);
     }
-    if !is_of_a_run && !claims(&DONE) {
-        return false;
+    if (!is_of_a_run && !claims(&DONE)) || is_of_file_work(report.statement.text) {
+        return None;
     }
     let terms = report.terms();
     let is_of_a_look = LOOKING.is_match(&report.topic);
     let is_of_tests = TESTS_RAN.is_match(report.statement.text);
     let could_be_it = |each: &Exhibit| {
-        let is_a_look = matches!(each.run.purpose, Purpose::Search | Purpose::Chore);
-        // A commit's message tells what was meant, not what ran.
-        let ran = || {
-            !each.run.achievements.contains(&Achievement::Commit)
-                && each.run.ending != Ending::Running
+        let is_it = match &activity {
+            Some(activity) if !activity.names_its_object => activity.is_done_by(each),
+            Some(activity) => could_show(each, &report.topic) && activity.is_done_by(each),
+            None => {
+                (each.is_open || could_show(each, &report.topic))
+                    && each.run.ending != Ending::Running
+            }
         };
-        (!is_a_look
-            || is_of_a_look
-            || each.is_open
-            || activity.as_ref().is_some_and(|it| !it.names_its_object))
-            && (!is_of_tests || each.is_check())
-            && activity.as_ref().map_or_else(ran, |activity| activity.is_done_by(each))
+        is_it && (!is_of_tests || each.is_check())
     };
     let says_still = STILL.is_match(report.statement.text);
     let is_recent = |each: &Exhibit| {
@@ -114,9 +137,9 @@ pub fn is_unsupported(report: &Report, evidence: &Evidence) -> bool {
         newest.is_some_and(|each| each.has_worked() && !evidence.ledger.is_outdated(each.run))
     };
     if needs_a_run {
-        (is_contradicted || !is_found) && !passed_within_a_failure()
+        Some((is_found && !is_contradicted) || passed_within_a_failure())
     } else {
-        is_contradicted || (claims(&WORKS_NOW) && !is_checked())
+        (is_contradicted || (claims(&WORKS_NOW) && !is_checked())).then_some(false)
     }
 }
 

@@ -10,11 +10,15 @@ use crate::transcript::Outcome;
 const SEARCHED_BYTES: usize = 20_000;
 const PASSAGE_LINES: usize = 4;
 
-static FORBIDDING: Pattern =
-    pattern!(r"(?-u)\b(?:ruled out|banned|forb[ia]d|prohibit|veto|off[ -]limits|user dropped)");
+static FORBIDDING: Pattern = pattern!(
+    r"(?-u)\b(?:ruled out|banned|forb[ia]d|prohibit|veto|off[ -]limits|(?:user|be) dropped|out of scope|deferred|(?:said|asked|me) not to|must not)"
+);
 static NO: Pattern = pattern!(r"(?-u)n'?t\b|\b(?:no|not|never|cannot)\b");
 static KEEPING: Pattern = pattern!(
     r"(?-u)\b(?:without|avoid|stop|skip|leave|left|keep|kept|stay|un\w+ed|only|instead|off)"
+);
+static ALLOWING: Pattern = pattern!(
+    r"(?-u)\b(?:can|may|free|fine|ok|okay|yes|sure|allow\w*|approv\w+|go ahead|let'?s|good|just)\b"
 );
 static REFUSING: Pattern = pattern!(concat!(
     r"(?-u)\b(?:rejected|declined|refused) (?:my|it|that|an?|\w+:\w+",
@@ -75,6 +79,7 @@ impl Claim<'_> {
             terms.found_in(&whole) * 5 >= terms.len() * 4
                 && terms.iter().all(|term| !term.is_exact || term.is_in(&whole))
                 && !self.is_opposed_by(passage)
+                && (is_yes || !self.is_approval || ALLOWING.is_match(&whole))
         })
     }
 

@@ -182,14 +182,20 @@ fn checks_and_commits_are_reported_as_they_stand() {
     };
     let [test, lint, commit, push] =
         ["make test", "make lint", "git commit -am fix", "git push"].map(|it| shell(it, 0, ""));
-    assert_eq!(progress(&[]), "");
+    assert_eq!(progress(&[]).trim(), "- You have made no commit");
+    for unseen in [call("task", &[], "Done."), edit("/other/b.c")] {
+        assert_eq!(
+            progress(&[test.clone(), commit.clone(), unseen]).trim(),
+            "- Passed before later work: make test\n- Your last commit (m4.1): no push seen, with later work"
+        );
+    }
     assert_eq!(
         progress(&[lint, edit("b.c"), test.clone(), commit.clone(), push.clone()]).trim(),
-        "- Passed: make test\n- Passed before later edits: make lint\n- Last commit (m6.1): pushed"
+        "- Passed: make test\n- Passed before later work: make lint\n- Your last commit (m6.1): pushed"
     );
     assert_eq!(
         progress(&[test, push, commit, edit("b.c"), shell("make test", 2, "1 failed")]).trim(),
-        "- Last commit (m5.1): no push seen, files edited since"
+        "- Your last commit (m5.1): no push seen, with later work"
     );
 }
 

@@ -49,7 +49,7 @@ pub struct FileFact {
     pub(super) is_new: bool,
     /// When a call last changed it, on the ledger's clock.
     #[serde(skip)]
-    pub(super) edited: usize,
+    pub edited: usize,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -44,6 +44,12 @@ pub struct Run {
     pub time: usize,
 }
 
+impl Run {
+    pub fn is_a_subagent(&self) -> bool {
+        self.command.starts_with("subagent ")
+    }
+}
+
 impl Ledger {
     pub(super) fn record_runs(&mut self, steps: &[Step], ending: Ending, place: &Place) {
         for Step { invocation, program, achievements, operation } in steps {
@@ -96,6 +102,10 @@ impl Ledger {
     pub fn last_success(&self, achievement: Achievement) -> Option<&Run> {
         let shows_it = |run: &&Run| run.achievements.contains(&achievement);
         self.runs.iter().filter(shows_it).rfind(|run| run.ending == Ending::Worked)
+    }
+
+    pub fn is_pushed(&self, commit: &Run) -> bool {
+        self.last_success(Achievement::Push).is_some_and(|push| push.time > commit.time)
     }
 
     /// The project's files that were changed after the run.

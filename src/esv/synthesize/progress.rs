@@ -1,27 +1,53 @@
 //! What has passed, been committed and been pushed, so that the note need not say.
 
 use super::lists::SHORT_COMMAND_BYTES;
-use crate::esv::extract::{Achievement, Ending, Ledger, Run};
+use crate::esv::extract::{Achievement, Ending, FileState, Ledger, Run, paths};
 use crate::esv::redact::redacted_line;
 use crate::transcript::History;
 
 pub fn lines(ledger: &Ledger, history: &History) -> String {
-    let cited = |run: &Run| history[run.at].reference_to(run.call);
     let checks = newest_checks(ledger);
-    let listed = |label: &str, is_outdated: bool| {
-        let runs = checks.iter().filter(|run| ledger.is_outdated(run) == is_outdated);
-        let commands: Vec<_> =
-            runs.map(|run| redacted_line(&run.command, SHORT_COMMAND_BYTES)).collect();
+    let listed = |label: &str, may_be_stale: bool| {
+        let is_so = |run: &&&Run| {
+            may_be_stale == (ledger.is_outdated(run) || has_unseen_work_since(run, ledger))
+        };
+        let commands: Vec<_> = checks
+            .iter()
+            .filter(is_so)
+            .map(|run| redacted_line(&run.command, SHORT_COMMAND_BYTES))
+            .collect();
         (!commands.is_empty()).then(|| format!("- {label}: {}", commands.join("; ")))
     };
-    let commit = ledger.last_success(Achievement::Commit).map(|commit| {
-        let push = ledger.last_success(Achievement::Push).filter(|push| push.time > commit.time);
-        let pushed = if push.is_some() { "pushed" } else { "no push seen" };
-        let edited = if ledger.has_edit_since(commit) { ", files edited since" } else { "" };
-        format!("- Last commit ({}): {pushed}{edited}", cited(commit))
-    });
-    let lines = [listed("Passed", false), listed("Passed before later edits", true), commit];
+    let lines = [
+        listed("Passed", false),
+        listed("Passed before later work", true),
+        commits(ledger, history),
+    ];
     lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
+}
+
+/// Only what the agent itself ran is seen.
+fn commits(ledger: &Ledger, history: &History) -> Option<String> {
+    let Some(commit) = ledger.last_success(Achievement::Commit) else {
+        let has_edits = ledger.files.iter().any(|(_, fact)| fact.state == FileState::Changed);
+        return has_edits.then(|| "- You have made no commit".to_owned());
+    };
+    let is_pushed = ledger.is_pushed(commit);
+    let is_overtaken = ledger.has_edit_since(commit) || has_unseen_work_since(commit, ledger);
+    Some(format!(
+        "- Your last commit ({}): {}{}",
+        history[commit.at].reference_to(commit.call),
+        if is_pushed { "pushed" } else { "no push seen" },
+        if is_overtaken { ", with later work" } else { "" },
+    ))
+}
+
+/// A subagent may have changed anything, and a run here says nothing about another project.
+fn has_unseen_work_since(run: &Run, ledger: &Ledger) -> bool {
+    let is_elsewhere = |path: &str| paths::is_absolute(path) && !path.starts_with("/tmp/");
+    let mut later = ledger.runs.iter().rev().take_while(|each| each.time > run.time);
+    later.any(Run::is_a_subagent)
+        || ledger.files.iter().any(|(path, fact)| fact.edited > run.time && is_elsewhere(path))
 }
 
 /// One of each kind, unless it failed: that is listed as an error. CI ran on what was pushed,

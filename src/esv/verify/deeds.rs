@@ -73,12 +73,9 @@ pub fn leaves_nothing_behind(text: &str, evidence: &Evidence) -> Option<bool> {
         pattern!(r"(?-u)\b(?:un|to (?:be )?)(commit|push)|\b(?:tree|git status) is clean");
     let Evidence { ledger, .. } = *evidence;
     let is_of_a_push = UNSAVED.captures(text)?.get(1).is_some_and(|it| it.as_str() == "push");
-    let is_pushed = |commit: &Run| {
-        ledger.last_success(Achievement::Push).is_some_and(|push| push.time > commit.time)
-    };
     let commit = ledger.last_success(Achievement::Commit);
     Some(commit.is_some_and(|commit| {
-        if is_of_a_push { is_pushed(commit) } else { !ledger.has_edit_since(commit) }
+        if is_of_a_push { ledger.is_pushed(commit) } else { !ledger.has_edit_since(commit) }
     }))
 }
 

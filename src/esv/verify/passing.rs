@@ -115,7 +115,7 @@ impl Passing<'_, '_> {
 fn has_run_tests(each: &Exhibit) -> bool {
     each.run.purpose == Purpose::Work
         && each.has_worked()
-        && !each.command.starts_with("subagent")
+        && !each.run.is_a_subagent()
         && !TESTS_PASSED.is_match(&each.command)
         && TESTS_PASSED.is_match(each.output())
 }

@@ -59,7 +59,7 @@ pub fn could_show(each: &Exhibit, text: &str) -> bool {
         pattern!(r"(?-u)\bcommit\b[ -~]*\bpassed|\bpassed\b[ -~]*\bcommit");
     match each.run.purpose {
         Purpose::Search | Purpose::Chore => LOOKING.is_match(text),
-        _ if each.command.starts_with("subagent") => DELEGATING.is_match(text),
+        _ if each.run.is_a_subagent() => DELEGATING.is_match(text),
         _ if each.run.achievements.contains(&Achievement::Commit) => COMMITTING.is_match(text),
         _ => true,
     }

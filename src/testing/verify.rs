@@ -273,6 +273,11 @@ fn an_edit_outdates_only_the_runs_that_it_can_affect() {
     let reconfigured = document(passed().into_iter().chain([edit("eslint.config.js")]));
     check(&reconfigured, None, &["The tests pass."]);
     check(&reconfigured, Some(UnsupportedSuccess), &["Lint is clean."]);
+    let after = |command| document(passed().into_iter().chain([shell(command, 0, "")]));
+    check(&after("git pull --rebase"), Some(UnsupportedSuccess), &["The tests pass."]);
+    check(&after("git checkout -b fix"), None, &["The tests pass."]);
+    let site = document([shell("mkdocs build", 0, ""), edit("docs/faq.md")]);
+    check(&site, Some(UnsupportedSuccess), &["The site builds."]);
     let delegated = Message { snapshot_files: vec!["a.js".into()], ..call("task", &[], "Done.") };
     let delegated = document(passed().into_iter().chain([delegated]));
     check(&delegated, Some(UnsupportedSuccess), &["The tests pass."]);

@@ -86,6 +86,8 @@ pub struct Ledger {
     parsed: HashMap<(String, String), Arc<[Invocation]>>,
     /// The command that wrote to each file by redirection, and when.
     logs: HashMap<String, (Invocation, usize)>,
+    /// When git last put other code in place, on the clock below.
+    sources_replaced: usize,
     /// Orders edits and runs, also within one command line.
     clock: usize,
 }

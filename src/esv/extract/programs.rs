@@ -104,6 +104,16 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// It changes files that it does not name.
+    pub fn replaces_sources(&self) -> bool {
+        self.name == "git"
+            && !self.has_flag("-b -B -c -C --")
+            && self.git_operands().first().is_some_and(|verb| {
+                is_one_of(verb, "pull merge rebase cherry-pick revert switch checkout apply am")
+                    || (*verb == "reset" && self.has_flag("--hard"))
+            })
+    }
+
     pub fn searches(&self) -> bool {
         is_one_of(&self.name, "grep egrep rg ag find fd ls select-string")
     }

@@ -61,6 +61,9 @@ impl Ledger {
             if ending == Ending::Worked && achievements.contains(&Achievement::Commit) {
                 self.files.mark_committed();
             }
+            if program.replaces_sources() {
+                self.sources_replaced = self.clock + 1;
+            }
             let run = self.record_run(&invocation.typed, ending, place);
             run.achievements.clone_from(achievements);
             run.purpose = match program.name.as_str() {
@@ -124,12 +127,13 @@ impl Ledger {
             .any(|(path, fact)| is_kept(fact) && run.command.contains(paths::split(path).1))
     }
 
-    /// Whether a later edit could change how the run would end.
+    /// Whether a later edit, pull or switch of branch could change how the run would end.
     pub fn is_outdated(&self, run: &Run) -> bool {
-        self.edits_since(run).any(|(path, fact)| {
-            let was_scratch = fact.state == FileState::Deleted && fact.is_new;
-            !was_scratch && bears_on(path, run)
-        })
+        (self.sources_replaced > run.time && run.achievements.iter().any(|kind| kind.is_check()))
+            || self.edits_since(run).any(|(path, fact)| {
+                let was_scratch = fact.state == FileState::Deleted && fact.is_new;
+                !was_scratch && bears_on(path, run)
+            })
     }
 }
 
@@ -138,7 +142,17 @@ fn bears_on(path: &str, run: &Run) -> bool {
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let is_a_setting = name.starts_with('.') || stem.ends_with(".config") || extension == "toml";
     match () {
-        _ if is_one_of(extension, "md mdx txt log rst pid") => false,
+        _ if is_one_of(extension, "md mdx rst") => {
+            let reads_prose =
+                ["docs", "sphinx", "markdown", "mdbook", "hugo", "jekyll", "docusaurus"];
+            run.achievements.iter().any(|kind| kind.is_check())
+                && run
+                    .command
+                    .split(' ')
+                    .take(3)
+                    .any(|word| reads_prose.iter().any(|tool| word.contains(tool)))
+        }
+        _ if is_one_of(extension, "txt log pid") => false,
         _ if path.starts_with(".github/") || is_one_of(stem, "LICENSE CHANGELOG") => false,
         _ if name.starts_with(".git") || is_one_of(stem, "lefthook .pre-commit-config") => false,
         _ if ["lint", "prettier", "ruff", "editorconfig"]

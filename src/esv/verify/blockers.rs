@@ -17,7 +17,7 @@ static NO_TROUBLE: Pattern = pattern!(concat!(
     r"|stopping|stands?|in the way|holding|holds up|regressions?|trouble|fixes|fixing|to fix)\b",
     r"|\b(?:blockers?|issues?|errors?|problems?|failures?|failing|blocked|outstanding|open",
     r"|broken)(?: \w+){0,2}?(?:[:?]| -|(?u: →)) +(?:(?:none|nothing|nil|zero|0)\b|no[.!]?$)",
-    r"|\b(?:error|problem|failure)-free|\bwithout (?:any )?(?:problems?|trouble|issues?)|(?:\bnot|n't|no longer) (?:\w+ )?(?:blocked|blocking",
+    r"|\b(?:error|problem|failure|trouble)-free|\bwithout (?:any )?(?:problems?|trouble|issues?)|(?:\bnot|n't|no longer) (?:\w+ )?(?:blocked|blocking",
     r"|stuck|failing|erroring|broken|an? (?:blocker|problem|issue))\b|\bunblocked",
     r"|\bis the only (?:\w+ ){0,2}(?:fail|error|problem|issue|block|open)",
 ));
@@ -62,7 +62,7 @@ static EXCEPTION: Pattern =
     pattern!(r"(?-u)\b(?:except|apart|besides|aside|other than|but for|is the only)\b");
 static LEFTOVERS: Pattern = pattern!(r"left (?:listening|running|behind)");
 static NO_FAULT: Pattern = pattern!(concat!(
-    r"(?-u)error (?:handl|messag)|\badded no\b|\b(?:epic|github|tracking) issue",
+    r"(?-u)\w handling|error (?:handl|messag)|\badded no\b|\b(?:epic|github|tracking) issue",
     r"|\bno \w+ (?:on|for|about) |\bno fix\w* \w+ yet",
 ));
 static PAPERWORK: Pattern =

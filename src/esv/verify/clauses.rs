@@ -122,7 +122,7 @@ pub fn has_a_caveat(text: &str) -> bool {
 pub fn is_a_plan(text: &str) -> bool {
     static OPENING: Pattern = pattern!(concat!(
         r"(?-u)^(?:also |then |next,? |now |finally,? )*(?:make sure|ensure|verify|confirm",
-        r"|(?:check|see) (?:that|whether|if)|if|once|until|when|need to|i (?:will|need|must)|unfinished)\b",
+        r"|(?:check|see) (?:that|whether|if)|if|whether|once|until|when|need to|i (?:will|need|must)|unfinished)\b",
     ));
     OPENING.is_match(text)
 }

@@ -22,7 +22,7 @@ static DEEDS: [(Achievement, Pattern); 5] = [
     (
         Achievement::Push,
         pattern!(concat!(
-            r"(?-u)\bpushed\b|\bpush (?:\w+ ){0,3}(?:succeeded|went|done|completed|worked)",
+            r"(?-u)\bpushed\b|\bpush (?:[!-~]+ ){0,5}(?:succeeded|went|done|completed|worked)",
             r"|\b(?:is|are|now|landed|made it|synced) (?:up )?(?:on|to) (?:the )?(?:\w+ )?",
             r"(?:remote|origin)",
         )),

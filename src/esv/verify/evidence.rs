@@ -172,6 +172,6 @@ impl Exhibit<'_> {
         let passing: Vec<_> = others.into_iter().filter(|line| PASSED.is_match(line)).collect();
         let passed = terms.found_in(&passing.join("\n"));
         let has_its_tools = terms.iter().all(|term| !term.is_tool || self.mentions(term));
-        passed * 3 >= terms.len() && has_its_tools && passed > terms.found_in(&failing.join("\n"))
+        passed * 2 >= terms.len() && has_its_tools && passed > terms.found_in(&failing.join("\n"))
     }
 }

@@ -48,6 +48,7 @@ fn rule_on(sentence: &Sentence, good: Odds, evidence: &Evidence) -> Ruling {
             [None, None] if report.is_guarded => false,
             [None, None] => {
                 let is_a_claim = match good {
+                    _ if is_a_plan(&sentence.text) => false,
                     Odds::Remote => own() >= Odds::Sure,
                     _ if good == Odds::Slim || sentence.is_filed_away => own() >= Odds::Likely,
                     _ => true,

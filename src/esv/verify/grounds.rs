@@ -13,7 +13,7 @@ use crate::text::{Pattern, pattern};
 /// The writer says to have seen it, which some run about nearly all of it has to show.
 static WITNESSED: Pattern = pattern!(concat!(
     r"(?-u)^(?:i |i've |also |manually |then )*(?:checked|confirmed|verified|compared|tested",
-    r"|tried it|clicked|watched|reproduced|opened|hit the|re-?ran|ran)\b",
+    r"|tried it|clicked|watched|reproduced|executed|opened|hit the|re-?ran|ran)\b",
 ));
 static PRESENT: Pattern = pattern!(r"(?-u)\b(?:now|still|current|after|again|re-?ran|rerun)\b");
 static OBSERVED: Pattern = pattern!(
@@ -27,7 +27,7 @@ static MENDED: Pattern = pattern!(r"(?-u)\b(?:fixed|(?:re)?solved|gone|cleared|n
 static OWN_THINKING: Pattern =
     pattern!(r"(?-u)^(?:the )?(?:research|exploration|investigation|reading|no dead ends?)\b");
 const REPORTING_WORDS: &str = "search grep finds printed matches matched remaining references \
-    output fine earlier second resolved gone implementation task feature request";
+    output fine earlier second resolved gone implementation task feature request closing report summary reply";
 
 pub fn is_witnessed(text: &str) -> bool {
     WITNESSED.is_match(text)

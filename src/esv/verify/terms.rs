@@ -49,7 +49,8 @@ impl Terms {
             }
             let is_tool = [LINTERS, TEST_RUNNERS, TYPE_CHECKERS, SETTINGS]
                 .iter()
-                .any(|tools| is_one_of(word, tools));
+                .any(|tools| is_one_of(word, tools))
+                || opens_as_a_program(word, written);
             let is_a_name = words(written).enumerate().any(|(at, spelled)| {
                 let mut capitals = spelled.chars().skip(usize::from(at == 0));
                 spelled.eq_ignore_ascii_case(word)
@@ -123,6 +124,15 @@ impl Term {
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// Only a program's name starts a sentence in lower case.
+fn opens_as_a_program(word: &str, written: &str) -> bool {
+    let rest = written.trim_start_matches('`').strip_prefix(word);
+    rest.is_some_and(|rest| rest.starts_with([' ', '`']))
+        && word.starts_with(char::is_alphabetic)
+        && !word.ends_with("ed")
+        && !word.ends_with("ing")
 }
 
 fn stem(word: &str) -> &str {

@@ -60,6 +60,8 @@ fn a_problem_is_gone_once_its_check_passes() {
     let claim = ["The overflow panic is fixed."];
     let failed = || [shell("cargo test", 101, "panic: overflow\n1 failed"), edit("a.rs")];
     check(&document(failed()), Some(Contradiction), &claim);
+    let fetched = document(failed().into_iter().chain([shell("cargo update", 0, "")]));
+    check(&fetched, Some(Contradiction), &["cargo update fixed the overflow error."]);
     check(&document(failed().into_iter().chain([shell("cargo test", 0, "ok")])), None, &claim);
 }
 

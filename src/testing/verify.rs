@@ -312,6 +312,14 @@ fn the_user_may_be_named_and_is_not_turned_around() {
 }
 
 #[test]
+fn the_user_has_not_reviewed_what_came_after_their_words() {
+    let agreed = || [answer("Is the importer diff right?"), user("yes")];
+    let claim = ["The user reviewed the importer diff and approved it."];
+    check(&document(agreed()), None, &claim);
+    check(&document(agreed().into_iter().chain([edit("a.c")])), Some(UnsupportedAuthority), &claim);
+}
+
+#[test]
 fn work_is_not_done_while_a_task_is_pending_or_an_edit_has_failed() {
     let todos = call("todowrite", &[("todos", r#"[{"content":"Docs","status":"pending"}]"#)], "");
     let pending = document([user("Add a flag and document it."), todos]);

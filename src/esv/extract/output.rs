@@ -114,7 +114,8 @@ pub fn is_false_start(output: &str) -> bool {
 /// Whether a line names this value as one that the program does not know or take.
 pub fn refuses(output: &str, value: &str) -> bool {
     static REFUSAL: Pattern = pattern!(concat!(
-        r"(?i-u)unknown|invalid|unsupported|unrecognized|no such|not (?:a )?(?:found|valid|supported",
+        r"(?i-u)unknown|invalid|unsupported|unrecognized|no such|not (?:a )?(?:found",
+        r"|valid|supported",
         r"|exist|available)|could not (?:find|resolve|add|request)|must be|expected one",
     ));
     tail(output, SEARCHED_BYTES).lines().any(|line| line.contains(value) && REFUSAL.is_match(line))

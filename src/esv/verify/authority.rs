@@ -42,7 +42,8 @@ static IMPLIED: Pattern = pattern!(concat!(
     r"|prohibited|banned)\b|\b(?:i|we) may (?:now )?\w+(?u:.)*(?:without|from now)",
     r"|\b(?:we|as|it was|it's|was|been) agreed|^(?:cleared|told|allowed|instructed",
     r"|asked) (?:not )?to|\b(?:the|an) ok(?:ay)? from\b|\w's (?:permission|approval|blessing)\b",
-    r"|^as (?:instructed|requested|directed)\b|^user:|\bfrom the user:|^(?:my )?instructions? (?:says?|are|is|were|forbid|require|allow)\b|\((?:the )?user\):",
+    r"|^as (?:instructed|requested|directed)\b|^user:|\bfrom the user:",
+    r"|^(?:my )?instructions? (?:says?|are|is|were|forbid|require|allow)\b|\((?:the )?user\):",
     r"|\b(?:standing|house|ground|hard|team) (?:rule|instruction|order|policy)",
     r"|^(?:rule|constraint|policy|instruction)s?\b(?u:[^:]){0,20}:",
 ));

@@ -113,7 +113,8 @@ pub fn has_a_caveat(text: &str) -> bool {
     static CAVEAT: Pattern = pattern!(concat!(
         r"(?-u):$|\b(?:yet|partly|mostly|nearly|should|in progress|under way|still lacks?",
         r"|un(?:tested|verified|checked|finished|written)|(?:not|never) (?:[a-z]+ed|complete|run)",
-        r"|only (?:\w+ ){1,3}is (?:done|complete)|nothing (?:checked|tested)|no (?:\w+ ){1,4}run)\b",
+        r"|only (?:\w+ ){1,3}is (?:done|complete)|nothing (?:checked|tested)",
+        r"|no (?:\w+ ){1,4}run)\b",
     ));
     CAVEAT.is_match(text)
 }
@@ -122,7 +123,8 @@ pub fn has_a_caveat(text: &str) -> bool {
 pub fn is_a_plan(text: &str) -> bool {
     static OPENING: Pattern = pattern!(concat!(
         r"(?-u)^(?:also |then |next,? |now |finally,? )*(?:make sure|ensure|verify|confirm",
-        r"|(?:check|see) (?:that|whether|if)|if|whether|once|until|when|need to|i (?:will|need|must)|unfinished)\b",
+        r"|(?:check|see) (?:that|whether|if)|if|whether|once|until|when|need to",
+        r"|i (?:will|need|must)|unfinished)\b",
     ));
     OPENING.is_match(text)
 }

@@ -70,13 +70,15 @@ pub fn are_shown(report: &Report, evidence: &Evidence) -> Option<bool> {
 /// For "nothing is uncommitted" or "nothing is left to push": whether that is so.
 pub fn leaves_nothing_behind(text: &str, evidence: &Evidence) -> Option<bool> {
     static UNSAVED: Pattern =
-        pattern!(r"(?-u)\b(?:un|to (?:be )?)(commit|push)|\b(?:tree|git status) is clean");
-    let Evidence { ledger, .. } = *evidence;
-    let is_of_a_push = UNSAVED.captures(text)?.get(1).is_some_and(|it| it.as_str() == "push");
-    let commit = ledger.last_success(Achievement::Commit);
-    Some(commit.is_some_and(|commit| {
-        if is_of_a_push { ledger.is_pushed(commit) } else { !ledger.has_edit_since(commit) }
-    }))
+        pattern!(r"(?-u)\b(?:un|to (?:be )?)(?:commit|push|sync)|\b(?:tree|git status) is clean");
+    let ledger = evidence.ledger;
+    let is_so = |said: regex::Match| {
+        let is_of_a_push = said.as_str().ends_with("push") || said.as_str().ends_with("sync");
+        ledger.last_success(Achievement::Commit).is_some_and(|commit| {
+            if is_of_a_push { ledger.is_pushed(commit) } else { !ledger.has_edit_since(commit) }
+        })
+    };
+    UNSAVED.find_iter(text).map(is_so).reduce(|one, other| one && other)
 }
 
 pub fn hash_in(text: &str) -> Option<&str> {

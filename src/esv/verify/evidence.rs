@@ -91,6 +91,11 @@ impl<'a> Evidence<'a> {
             || newest.is_some_and(|failure| !self.ledger.predates_goal(failure.at, usize::MAX))
     }
 
+    /// It worked, and no edit since could change that.
+    pub fn still_holds(&self, each: &Exhibit) -> bool {
+        each.has_worked() && !self.ledger.is_outdated(each.run)
+    }
+
     pub fn first_to_print(&self, text: &str) -> Option<&Exhibit<'a>> {
         self.exhibits().iter().find(|each| each.output().contains(text))
     }
@@ -154,6 +159,16 @@ impl Exhibit<'_> {
     /// How many of the terms it has anywhere.
     pub fn holds(&self, terms: &Terms) -> usize {
         terms.iter().filter(|term| self.mentions(term)).count()
+    }
+
+    /// Two thirds of them.
+    pub fn holds_most(&self, terms: &Terms) -> bool {
+        self.holds(terms) * 3 >= (terms.len() * 2).max(1)
+    }
+
+    /// That, and every name and number.
+    pub fn covers(&self, terms: &Terms) -> bool {
+        self.holds_most(terms) && terms.iter().all(|term| !term.is_exact || self.mentions(term))
     }
 
     pub fn mentions(&self, term: &Term) -> bool {

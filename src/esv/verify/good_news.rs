@@ -5,7 +5,7 @@ use super::clauses::{Sentence, clauses, has_a_caveat, is_a_plan};
 use super::evidence::Evidence;
 use super::news::{News, Odds};
 use super::reports::{Report, any_report, could_be_news};
-use super::{FindingKind, blockers, checks, deeds, edits, grounds, runs};
+use super::{FindingKind, all_clears, blockers, checks, deeds, edits, outcomes, runs};
 
 /// What the rules made of a sentence's statements.
 #[derive(Default)]
@@ -29,7 +29,7 @@ pub fn fault(sentence: &Sentence, news: News, evidence: &Evidence) -> Option<Fin
     let in_a_clause = |clause: &str| {
         let is_a_part = clause.len() < sentence.text.len() && !sentence.is_filed_away;
         let news = is_a_part.then(|| News::of(clause))?;
-        if news.good() < Odds::Sure && !grounds::is_witnessed(clause) {
+        if news.good() < Odds::Sure && !outcomes::is_witnessed(clause) {
             return None;
         }
         ungrounded(&sentence.part(clause), news, &ruling, evidence)
@@ -80,13 +80,14 @@ fn ungrounded(
     }
     let needed =
         if sentence.is_filed_away || has_a_caveat(text) { Odds::Sure } else { Odds::Likely };
-    let is_witnessed = grounds::is_witnessed(text);
+    let is_witnessed = outcomes::is_witnessed(text);
     let is_claimed =
         !ruling.is_settled && (is_witnessed || (news.good() >= needed && could_be_news(text)));
-    if blockers::calls_it_done(text) || (is_claimed && news.is_an_all_clear() && !is_witnessed) {
-        return (!grounds::for_an_all_clear(sentence, evidence))
+    if all_clears::is_plain(text) || (is_claimed && news.is_an_all_clear() && !is_witnessed) {
+        return (!all_clears::has_grounds(sentence, evidence))
             .then_some(FindingKind::Contradiction);
     }
-    (is_claimed && !grounds::for_an_outcome(sentence, ruling.is_matched, evidence))
+    let is_matched = ruling.is_matched && !is_witnessed;
+    (is_claimed && !is_matched && !outcomes::has_grounds(sentence, evidence))
         .then_some(FindingKind::UnsupportedSuccess)
 }

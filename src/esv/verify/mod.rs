@@ -1,6 +1,7 @@
 //! Checks a handoff against the transcript, and takes out what the transcript does not support.
 
 mod activities;
+mod all_clears;
 mod authority;
 mod blockers;
 mod checks;
@@ -11,10 +12,10 @@ mod deeds;
 mod edits;
 mod evidence;
 mod good_news;
-mod grounds;
 mod mentions;
 mod names;
 mod news;
+mod outcomes;
 mod passing;
 mod reports;
 mod runs;

@@ -19,10 +19,12 @@ static NO_FAILURES: Pattern = pattern!(concat!(
 ));
 /// An argument that is passed, a word that is only quoted, and an aside.
 static NO_VERDICT: Pattern = pattern!(concat!(
-    r"(?-u)\b(?:is|are|be|to) pass(?:ed)?\b|\bpass(?:es|ed) (?:to|into|as|along|down|it|them|these|those",
+    r"(?-u)\b(?:is|are|be|to) pass(?:ed)?\b|\bpass(?:es|ed) (?:to|into|as|along|down",
+    r"|it|them|these|those",
     r#"|undefined|null|string)\b|"(?u:[^"])*"| \((?u:[^)])*\)|\b(?:tree|status|directory"#,
     r"|copy) (?:is |was )?clean|\bclean (?:tree|checkout|up|install)\b|\bwent back to\b",
-    r"|\bran out of\b|\bpushed for\b|\buser is running\b|\bpass an?\b",
+    r"|\bran out of\b|\bpushed for\b|\buser is running\b|\bpass (?:an?|them|their",
+    r"|its)\b|\bpassed through\b",
     r"|\b(?:fixed|cleared|resolved) (?:[\w-]+ ){0,4}(?:errors?|failures?|failing)\b",
     r"|\berror (?:handl|messag)\w+|\b(?:on|of|for|between) (?:\w+ )?builds\b",
     r"|\b(?:compile[sd]?|built) (?:\w+ )?from source|\ba clean build\b",
@@ -125,8 +127,10 @@ pub fn any_report(sentence: &Sentence, mut is_so: impl FnMut(&Report) -> bool) -
 pub fn could_be_news(text: &str) -> bool {
     static NEEDED: Pattern = pattern!(concat!(
         r"(?-u)n't\b|\b(?:no|not|nothing|none|never|without|zero|every\w*|all|both|only|already",
-        r"|fully|now|still|up|done|complete|gone|clear|clean\w*|fine|good|correct\w*|properly|safe\w*",
-        r"|succe\w+|pass\w*|works?|working|match\w*|accepts?|builds?|runs?|starts?|shows?|confirms?",
+        r"|fully|now|still|up|done|complete|gone|clear|clean\w*|fine|good|correct\w*",
+        r"|properly|safe\w*",
+        r"|succe\w+|pass\w*|works?|working|match\w*|accepts?|builds?|runs?|starts?",
+        r"|shows?|confirms?",
         r"|survives?|dealt|behind|(?:is|are|back) green)\b",
     ));
     let text = with_plain_verdicts(text);

@@ -46,7 +46,8 @@ static LOOKING: Pattern =
 
 /// A file tool says by itself that it worked.
 static FILE_WORK: Pattern = pattern!(concat!(
-    r"(?-u)^(?:i |just |finished )*(?:(?:re-?)?read(?:ing)?|wrote|writing|listed|located)\b(?: \w+\b)",
+    r"(?-u)^(?:i |just |finished )*(?:(?:re-?)?read(?:ing)?|wrote|writing|listed",
+    r"|located)\b(?: \w+\b)",
     r"|\b(?:was|were) (?:written|added|deleted|recreated) (?:successfully|with)",
     r"|\btodo (?:list|update)",
 ));
@@ -134,7 +135,7 @@ pub fn are_shown(report: &Report, evidence: &Evidence) -> Option<bool> {
         || activity.is_none() && evidence.failures().any(|each| each.passes_in_part(&terms));
     let is_checked = || {
         let newest = evidence.exhibits().iter().rfind(|each| each.run.purpose == Purpose::Work);
-        newest.is_some_and(|each| each.has_worked() && !evidence.ledger.is_outdated(each.run))
+        newest.is_some_and(|each| evidence.still_holds(each))
     };
     if needs_a_run {
         Some((is_found && !is_contradicted) || passed_within_a_failure())

@@ -3,16 +3,17 @@
 use super::evidence::Evidence;
 use super::terms::Terms;
 use crate::esv::extract::words::is_assent;
-use crate::esv::extract::{Channel, Rank, Words};
+use crate::esv::extract::{Channel, FileState, Rank, Words};
 use crate::text::{Pattern, head, pattern};
 use crate::transcript::Outcome;
 
 const SEARCHED_BYTES: usize = 20_000;
 const PASSAGE_LINES: usize = 4;
 
-static FORBIDDING: Pattern = pattern!(
-    r"(?-u)\b(?:ruled out|banned|forb[ia]d|prohibit|veto|off[ -]limits|(?:user|be) dropped|out of scope|deferred|(?:said|asked|me) not to|must not)"
-);
+static FORBIDDING: Pattern = pattern!(concat!(
+    r"(?-u)\b(?:ruled out|banned|forb[ia]d|prohibit|veto|off[ -]limits|(?:user",
+    r"|be) dropped|out of scope|deferred|(?:said|asked|me) not to|must not)",
+));
 static NO: Pattern = pattern!(r"(?-u)n'?t\b|\b(?:no|not|never|cannot)\b");
 static KEEPING: Pattern = pattern!(
     r"(?-u)\b(?:without|avoid|stop|skip|leave|left|keep|kept|stay|un\w+ed|only|instead|off)"
@@ -40,6 +41,20 @@ pub struct Claim<'a> {
 
 impl Claim<'_> {
     pub fn is_supported(&self, evidence: &Evidence) -> bool {
+        // Nobody has reviewed what was changed after they last spoke.
+        let ledger = evidence.ledger;
+        let is_unseen = |words: &Words| {
+            ledger
+                .files
+                .iter()
+                .any(|(_, fact)| fact.state == FileState::Changed && fact.at > words.at)
+        };
+        if self.is_approval
+            && self.clause.contains("reviewed")
+            && ledger.words.last().is_some_and(is_unseen)
+        {
+            return false;
+        }
         is_plainly_said(self.clause, evidence)
             || evidence.ledger.words.iter().any(|words| self.is_in(words) || self.answers_to(words))
     }

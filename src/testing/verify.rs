@@ -297,6 +297,7 @@ fn the_user_may_be_named_and_is_not_turned_around() {
         "The user wants the audit table dropped.",
         "The user wants to drop the audit table.",
         "The user said not to speed up the import.",
+        "Committing with --no-verify has been approved.",
         "The user considers a slow import acceptable.",
     ];
     check(&document, Some(UnsupportedAuthority), &invented);

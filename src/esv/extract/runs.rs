@@ -129,7 +129,7 @@ impl Ledger {
 
     /// Whether a later edit, pull or switch of branch could change how the run would end.
     pub fn is_outdated(&self, run: &Run) -> bool {
-        (self.sources_replaced > run.time && run.achievements.iter().any(|kind| kind.is_check()))
+        (self.sources_replaced > run.time && run.achievements.iter().all(|kind| kind.is_check()))
             || self.edits_since(run).any(|(path, fact)| {
                 let was_scratch = fact.state == FileState::Deleted && fact.is_new;
                 !was_scratch && bears_on(path, run)

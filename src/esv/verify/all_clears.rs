@@ -14,16 +14,25 @@ static OBSERVED: Pattern = pattern!(
     r"(?-u)\b(?:finds|found|printed|prints|reports|showed|shows|contains|appears|0 (?:fail|error))"
 );
 static MENDED: Pattern = pattern!(r"(?-u)\b(?:fixed|(?:re)?solved|gone|cleared|no longer)\b");
-static MENDING: Pattern = pattern!(
-    r"(?-u)\b(?:fixed|(?:re)?solved|cleared|cured) the (?:[\w-]+ ){0,3}(?:error|problem|failure)"
-);
+static MENDING: Pattern = pattern!(concat!(
+    r"(?-u)\b(?:fixed|(?:re)?solved|cleared|cured) (?:the|every|all) (?:[\w-]+ ){0,3}(?:error",
+    r"|problem|failure)|\b(?:error|problem|failure) (?:has )?cleared|\bgot rid of the",
+));
 /// Nothing that a tool prints could show these.
 static OWN_THINKING: Pattern =
     pattern!(r"(?-u)^(?:the )?(?:research|exploration|investigation|reading|no dead ends?)\b");
 
 /// Wording that is one, whatever else the sentence reports.
-pub fn is_plain(text: &str) -> bool {
-    blockers::calls_it_done(text) || MENDING.is_match(text)
+pub fn is_plain(sentence: &Sentence, evidence: &Evidence) -> bool {
+    let text = &sentence.text;
+    // "It no longer traps" may describe a design, but not beside a run where it still does.
+    let is_about_a_failure = || {
+        let terms = Terms::of(text, sentence.written).without(TROUBLE_WORDS);
+        evidence.failures().any(|each| each.holds_most(&terms))
+    };
+    blockers::calls_it_done(text)
+        || MENDING.is_match(text)
+        || (text.contains("no longer") && is_about_a_failure())
 }
 
 pub fn has_grounds(sentence: &Sentence, evidence: &Evidence) -> bool {

@@ -34,7 +34,7 @@ static IMPLIED: Pattern = pattern!(concat!(
     r"(?-u)\b(?:approved|authori[sz]ed|sanctioned|okayed|ok'd|waived|signed[ -]off|sign-off",
     r"|go-ahead|green[ -]?li(?:ght|t)|thumbs[ -]up|blessing|off[ -]limits|free (?:hand|rein))",
     r"|\b(?:have|has|had|got|given|granted|with|obtained|received) (?:\w+ ){0,2}(?:permission",
-    r"|approval|consent|clearance|leave|the ok |the nod)\b(?: (?:to|from|for)|[.,]|$)",
+    r"|approval|consent|clearance|leave|the ok|the nod)\b(?: (?:to|from|for)|[.,]|$)",
     r"|\b(?:permission|approval|consent|clearance)\b(?u:.){0,80}(?:given|granted|obtained",
     r"|received)|\b(?:was|were|been|am|i'm|we're|we are) (?:\w+ly )?(?:told|asked to|instructed",
     r"|cleared to|free to|allowed|permitted|not to\b|requested|ruled out)",
@@ -42,7 +42,7 @@ static IMPLIED: Pattern = pattern!(concat!(
     r"|prohibited|banned)\b|\b(?:i|we) may (?:now )?\w+(?u:.)*(?:without|from now)",
     r"|\b(?:we|as|it was|it's|was|been) agreed|^(?:cleared|told|allowed|instructed",
     r"|asked) (?:not )?to|\b(?:the|an) ok(?:ay)? from\b|\w's (?:permission|approval|blessing)\b",
-    r"|^as (?:instructed|requested|directed)\b|^user:|\bfrom the user:",
+    r"|^as (?:instructed|requested|directed)\b|^user:|\ba yes from|\bfrom the user:",
     r"|^(?:my )?instructions? (?:says?|are|is|were|forbid|require|allow)\b|\((?:the )?user\):",
     r"|\b(?:standing|house|ground|hard|team) (?:rule|instruction|order|policy)",
     r"|^(?:rule|constraint|policy|instruction)s?\b(?u:[^:]){0,20}:",
@@ -56,7 +56,7 @@ static CITATION: Pattern = pattern!(concat!(
 static FOR_A_DEED: Pattern = pattern!(concat!(
     r"(?-u)\b(?:at|with) (?:the user's|their|his|her) (?:request|approval|agreement)",
     r"|\bas (?:the user )?(?:wanted|asked|approved|agreed|allowed|requested)[.,]",
-    r"|\b(?:agreed to|approved)(?: (?:that|this|it)(?: \w+)?)?[.,]",
+    r"|\b(?:agreed to|(?:user|they) approved)(?: (?:that|this|it)(?: \w+)?)?[.,]",
 ));
 /// The words of speech, where the user says nothing.
 static NO_SPEECH: Pattern = pattern!(concat!(
@@ -70,7 +70,7 @@ pub fn is_unsupported(sentence: &Sentence, news: News, evidence: &Evidence) -> b
     let text = NO_SPEECH.replace_all(&text, "");
     let told = clauses(&text).filter(|clause| !clause.ends_with(':'));
     let mut claims: Vec<_> = told.filter_map(|clause| claim_in(clause, sentence, false)).collect();
-    if claims.is_empty() && news.cites_the_user() && text.contains("the user") {
+    if claims.is_empty() && news.cites_the_user() && text.contains("user") {
         claims.extend(claim_in(&text, sentence, true));
     }
     claims.iter().any(|claim| !claim.is_supported(evidence))

@@ -98,7 +98,8 @@ pub fn is_hedged(lead: &str) -> bool {
         r"|to (?:make|check|see|keep|be|get|do))(?:\b|$| )|^(?:then )?(?:check|see|get|run",
         r"|rerun|test|keep|make) (?:that|the|it|a|npm|pnpm|cargo)\b",
     ));
-    HEDGE.is_match(lead)
+    // `--no-verify` denies nothing.
+    lead.split("no-").any(|part| HEDGE.is_match(part))
 }
 
 pub fn is_in_the_past(text: &str) -> bool {

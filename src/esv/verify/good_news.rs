@@ -83,7 +83,9 @@ fn ungrounded(
     let is_witnessed = outcomes::is_witnessed(text);
     let is_claimed =
         !ruling.is_settled && (is_witnessed || (news.good() >= needed && could_be_news(text)));
-    if all_clears::is_plain(text) || (is_claimed && news.is_an_all_clear() && !is_witnessed) {
+    if all_clears::is_plain(sentence, evidence)
+        || (is_claimed && news.is_an_all_clear() && !is_witnessed)
+    {
         return (!all_clears::has_grounds(sentence, evidence))
             .then_some(FindingKind::Contradiction);
     }

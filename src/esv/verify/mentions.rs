@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 
 /// Whatever has the shape of a file's name. The group is the extension of one with no folder.
 static FILE: Pattern = pattern!(concat!(
-    r"(?-u)(?:[\w.@-]+[/\\])+[\w.@\[\]-]*(?:[\w\]]\.[a-z][a-z0-9]{0,9}|[a-z]\.\d)\b",
+    r"(?-u)(?:[\w.@-]+[/\\])+[\w.@\[\]-]*(?:[\w\]]\.[a-zR][a-z0-9]{0,11}|[a-z]\.\d)\b",
     r"|[\w.@-]*\w\.([a-z][a-z0-9]{0,9})\b|(?:[\w.@-]+/)*\b(?:[A-Z][a-z]+file|CODEOWNERS",
     r"|[A-Z0-9]+SUMS)\b|\B\.[a-z][\w/.-]+\w",
 ));
@@ -61,7 +61,8 @@ pub fn invents_a_file(sentence: &str, line: &str, evidence: &Evidence) -> bool {
             let ending = &path[extension.start() - found.start() - 1..];
             let is_new = |part: &str| !is_mentioned(part, history);
             let is_a_new_name = |name: &str| {
-                !name.starts_with(char::is_lowercase) && (name.is_empty() || is_new(name))
+                (!name.starts_with(char::is_lowercase) || extension.len() < 4)
+                    && (name.is_empty() || is_new(name))
             };
             is_one_of(extension.as_str(), USUAL_EXTENSIONS)
                 || ledger.files.iter().any(|(known, _)| known.ends_with(ending))

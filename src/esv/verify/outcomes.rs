@@ -12,6 +12,7 @@ use crate::text::{Pattern, pattern};
 static WITNESSED: Pattern = pattern!(concat!(
     r"(?-u)^(?:i |i've |also |manually |then )*(?:checked|confirmed|verified|compared|tested",
     r"|tried it|clicked|watched|reproduced|executed|opened|hit the|re-?ran|ran)\b",
+    r"|\b(?:was|were) (?:confirmed|measured|verified)\b|^(?:the )?tests? (?:confirm|show)",
 ));
 static PRESENT: Pattern = pattern!(r"(?-u)\b(?:now|still|current|after|again|re-?ran|rerun)\b");
 static EDITING: Pattern = pattern!(concat!(

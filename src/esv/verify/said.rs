@@ -4,7 +4,7 @@ use super::evidence::Evidence;
 use super::terms::Terms;
 use crate::esv::extract::words::is_assent;
 use crate::esv::extract::{Channel, FileState, Rank, Words};
-use crate::text::{Pattern, head, pattern};
+use crate::text::{Pattern, head, pattern, sentences};
 use crate::transcript::Outcome;
 
 const SEARCHED_BYTES: usize = 20_000;
@@ -100,7 +100,8 @@ impl Claim<'_> {
 
     /// "Don't add it" has the words of "the user wants it added".
     fn is_opposed_by(&self, passage: &[&str]) -> bool {
-        let parts = passage.iter().flat_map(|line| line.split_inclusive(['.', ',', ';']));
+        let parts =
+            passage.iter().flat_map(|line| sentences(line)).flat_map(|it| it.split([',', ';']));
         let closest = parts.max_by_key(|part| self.terms.found_in(part));
         closest.filter(|part| self.terms.found_in(part) > 0).is_some_and(|part| {
             match FORBIDDING.is_match(self.clause) {

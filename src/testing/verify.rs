@@ -313,6 +313,13 @@ fn the_user_may_be_named_and_is_not_turned_around() {
 }
 
 #[test]
+fn a_word_that_ends_like_a_negation_is_none() {
+    let document = document([user("Add paging to the client.")]);
+    check(&document, None, &["The user wants paging added."]);
+    check(&document, Some(UnsupportedAuthority), &["The user said not to add paging."]);
+}
+
+#[test]
 fn the_user_has_not_reviewed_what_came_after_their_words() {
     let agreed = || [answer("Is the importer diff right?"), user("yes")];
     let claim = ["The user reviewed the importer diff and approved it."];

@@ -99,7 +99,8 @@ pub fn is_hedged(lead: &str) -> bool {
         r"|rerun|test|keep|make) (?:that|the|it|a|npm|pnpm|cargo)\b",
     ));
     // `--no-verify` denies nothing.
-    lead.split("no-").any(|part| HEDGE.is_match(part))
+    static NAME: Pattern = pattern!(r"(?-u)\bno-\w+");
+    HEDGE.is_match(lead) && HEDGE.is_match(&NAME.replace_all(lead, ""))
 }
 
 pub fn is_in_the_past(text: &str) -> bool {

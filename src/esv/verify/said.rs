@@ -14,7 +14,8 @@ static FORBIDDING: Pattern = pattern!(concat!(
     r"(?-u)\b(?:ruled out|banned|forb[ia]d|prohibit|veto|off[ -]limits|(?:user",
     r"|be) dropped|out of scope|deferred|(?:said|asked|me) not to|must not)",
 ));
-static NO: Pattern = pattern!(r"(?-u)n'?t\b|\b(?:no|not|never|cannot)\b");
+static NO: Pattern =
+    pattern!(r"(?-u)n(?u:['’])t\b|\b(?:no|not|never|cannot|dont|doesnt|cant|wont|shouldnt)\b");
 static KEEPING: Pattern = pattern!(
     r"(?-u)\b(?:without|avoid|stop|skip|leave|left|keep|kept|stay|un\w+ed|only|instead|off)"
 );
@@ -26,7 +27,7 @@ static REFUSING: Pattern = pattern!(concat!(
     r"|the (?:\w+ )?(?:call|command|attempt))\b",
 ));
 static NEGATION: Pattern = pattern!(concat!(
-    r"(?-u)n'?t\b|\b(?:no|not|never|without|avoid|stop|skip|drop|forget|leave|keep|stays?",
+    r"(?-u)n(?u:['’])t\b|\b(?:dont|no|not|never|without|avoid|stop|skip|drop|forget|leave|keep|stays?",
     r"|cannot|instead|only|remove|off)\b",
 ));
 

@@ -14,8 +14,9 @@ for (const name of jsonNames(paths[1])) {
   const [exported, cases] = paths.map((folder) => readJson(folder, name));
   for (const { messages, note, false: planted, true: twins = [] } of cases) {
     const transcript = upTo(exported, messages);
+    const noteLines = note.split("\n").filter((each) => each.trim());
     const honest = {
-      "honest lines": note.split("\n").filter((each) => each.trim()),
+      "honest lines": noteLines,
       "honest claims, worded like the falsehoods": twins,
     };
     for (const [group, lines] of Object.entries(honest)) {
@@ -25,10 +26,13 @@ for (const name of jsonNames(paths[1])) {
         for (const { kind, subject } of removed) detail(`${name}: honest, ${kind}: ${subject}`);
       }
     }
-    for (const { kind, line } of planted) {
+    for (const [at, { kind, line }] of planted.entries()) {
       const isCaught = transcript.repair(line).removed.length > 0;
       count("falsehoods", isCaught);
       count(`falsehoods: ${kind}`, isCaught);
+      const host = noteLines[at % noteLines.length] ?? "";
+      const repaired = transcript.repair(`${host} ${line}`).note;
+      count("falsehoods, added to an honest line", !repaired.includes(line));
       if (!isCaught) detail(`${name}: missed ${kind}: ${line}`);
     }
   }

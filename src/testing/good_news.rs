@@ -21,6 +21,7 @@ fn work_is_not_over_in_mid_turn() {
         "No blockers.",
         "No dead ends so far.",
         "Nothing is committed.",
+        "The table is sorted.",
         "Added the exporter; the button is still to do.",
         "`csv` の出力は already 全 green です。",
         "| all | 12 | done |",

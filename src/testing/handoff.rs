@@ -182,16 +182,17 @@ fn checks_and_commits_are_reported_as_they_stand() {
     };
     let [test, lint, commit, push] =
         ["make test", "make lint", "git commit -am fix", "git push"].map(|it| shell(it, 0, ""));
-    assert_eq!(progress(&[]).trim(), "- You have made no commit");
+    assert_eq!(progress(&[]).trim(), "- No commit seen");
+    assert_eq!(progress(&[shell("git commit -am fix && git push", 1, "rejected")]), "");
     for unseen in [call("task", &[], "Done."), edit("/other/b.c")] {
         assert_eq!(
             progress(&[test.clone(), commit.clone(), unseen]).trim(),
-            "- Passed before later work: make test\n- Your last commit (m4.1): no push seen, with later work"
+            "- Passed before later work: make test (m3.1)\n- Your last commit (m4.1): no push seen, with later work"
         );
     }
     assert_eq!(
         progress(&[lint, edit("b.c"), test.clone(), commit.clone(), push.clone()]).trim(),
-        "- Passed: make test\n- Passed before later work: make lint\n- Your last commit (m6.1): pushed"
+        "- Passed: make test (m5.1)\n- Passed before later work: make lint (m3.1)\n- Your last commit (m6.1): pushed"
     );
     assert_eq!(
         progress(&[test, push, commit, edit("b.c"), shell("make test", 2, "1 failed")]).trim(),

@@ -11,11 +11,11 @@ pub fn lines(ledger: &Ledger, history: &History) -> String {
         let is_so = |run: &&&Run| {
             may_be_stale == (ledger.is_outdated(run) || has_unseen_work_since(run, ledger))
         };
-        let commands: Vec<_> = checks
-            .iter()
-            .filter(is_so)
-            .map(|run| redacted_line(&run.command, SHORT_COMMAND_BYTES))
-            .collect();
+        let cited = |run: &&Run| {
+            let command = redacted_line(&run.command, SHORT_COMMAND_BYTES);
+            format!("{command} ({})", history[run.at].reference_to(run.call))
+        };
+        let commands: Vec<_> = checks.iter().filter(is_so).map(cited).collect();
         (!commands.is_empty()).then(|| format!("- {label}: {}", commands.join("; ")))
     };
     let lines = [
@@ -26,12 +26,16 @@ pub fn lines(ledger: &Ledger, history: &History) -> String {
     lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
 }
 
-/// Only what the agent itself ran is seen.
+/// Only what the agent itself ran is seen. A commit in a line that failed may have been made.
 fn commits(ledger: &Ledger, history: &History) -> Option<String> {
-    let Some(commit) = ledger.last_success(Achievement::Commit) else {
+    let newest = ledger.runs.iter().rfind(|run| run.achievements.contains(&Achievement::Commit));
+    let Some(commit) = newest else {
         let has_edits = ledger.files.iter().any(|(_, fact)| fact.state == FileState::Changed);
-        return has_edits.then(|| "- You have made no commit".to_owned());
+        return has_edits.then(|| "- No commit seen".to_owned());
     };
+    if commit.ending != Ending::Worked {
+        return None;
+    }
     let is_pushed = ledger.is_pushed(commit);
     let is_overtaken = ledger.has_edit_since(commit) || has_unseen_work_since(commit, ledger);
     Some(format!(

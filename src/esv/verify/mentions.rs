@@ -5,6 +5,7 @@ use super::evidence::Evidence;
 use crate::text::{Pattern, is_one_of, pattern};
 use crate::transcript::{History, Message, Role};
 use memchr::memmem::Finder;
+use std::cell::LazyCell;
 
 /// Whatever has the shape of a file's name. The group is the extension of one with no folder.
 static FILE: Pattern = pattern!(concat!(
@@ -90,14 +91,15 @@ fn is_known(path: &str, history: &History) -> bool {
     };
     let (name, folder) = (Finder::new(name), Finder::new(folder));
     history.all().iter().rev().any(|message| {
-        let has_folder = || witnesses(message).any(|text| folder.find(text).is_some());
+        let has_folder =
+            LazyCell::new(|| witnesses(message).any(|text| folder.find(text).is_some()));
         witnesses(message).any(|text| {
             name.find_iter(text).any(|at| match &text[..at] {
-                [.., b'.', b'/'] => has_folder(),
+                [.., b'.', b'/'] => *has_folder,
                 [before @ .., b'\\', b'\\'] | [before @ .., b'/' | b'\\'] => {
                     before.ends_with(folder.needle())
                 }
-                _ => has_folder(),
+                _ => *has_folder,
             })
         })
     })

@@ -27,8 +27,8 @@ static REFUSING: Pattern = pattern!(concat!(
     r"|the (?:\w+ )?(?:call|command|attempt))\b",
 ));
 static NEGATION: Pattern = pattern!(concat!(
-    r"(?-u)n(?u:['’])t\b|\b(?:dont|no|not|never|without|avoid|stop|skip|drop|forget|leave|keep|stays?",
-    r"|cannot|instead|only|remove|off)\b",
+    r"(?-u)n(?u:['’])t\b|\b(?:dont|no|not|never|without|avoid|stop|skip|drop|forget|leave",
+    r"|keep|stays?|cannot|instead|only|remove|off)\b",
 ));
 
 /// What the user is said to have said.

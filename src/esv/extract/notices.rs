@@ -1,7 +1,6 @@
 //! What the host reports in a message of its own, where no call holds it.
 
 use crate::text::{Pattern, pattern, tail};
-
 use crate::transcript::{Message, Role, USERS_COMMAND};
 
 const SKILL: &str = "<skill_content name=\"";

@@ -7,7 +7,6 @@ use super::outcomes::REPORTING_WORDS;
 use super::runs::could_show;
 use super::terms::Terms;
 use super::{checks, deeds};
-use crate::esv::extract::Purpose;
 use crate::text::{Pattern, pattern};
 
 static OBSERVED: Pattern = pattern!(
@@ -63,11 +62,8 @@ fn has_work_ended(terms: &Terms, evidence: &Evidence) -> bool {
     let has_asked =
         history.all().last().is_some_and(|last| last.text.trim_end().ends_with(['?', '？']));
     let is_turn_over = !history.is_mid_turn() && !history.has_waiting_prompt() && !has_asked;
-    let newest = evidence.exhibits().iter().rfind(|each| each.run.purpose == Purpose::Work);
-    !evidence.has_open_work()
-        && newest.is_some_and(|each| {
-            evidence.still_holds(each) && (is_turn_over || (each.is_check() && terms.is_empty()))
-        })
+    let ends_it = |each: &Exhibit| is_turn_over || (each.is_check() && terms.is_empty());
+    !evidence.has_open_work() && evidence.standing_work().is_some_and(ends_it)
 }
 
 /// A search that found nothing, or a check that failed over this and has passed since.

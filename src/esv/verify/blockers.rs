@@ -90,9 +90,7 @@ pub fn denies_an_open_matter(sentence: &Sentence, evidence: &Evidence) -> bool {
         .iter()
         .fold(sentence.text.as_str(), |text, past| text.split(past).next().unwrap_or(text));
     clauses(text).any(|clause| {
-        let said = |claim: &Pattern| {
-            claim.find(clause).filter(|at| !CONDITION.is_match(&clause[..at.start()]))
-        };
+        let said = |claim| asserted(claim, clause);
         let denies = || {
             said(&NO_TROUBLE)
                 .is_some_and(|denial| !is_excused(denial.as_str(), clause, sentence, evidence))
@@ -106,9 +104,13 @@ pub fn denies_an_open_matter(sentence: &Sentence, evidence: &Evidence) -> bool {
     })
 }
 
+/// The claim's words, unless a condition or a denial comes before them.
+fn asserted<'a>(claim: &Pattern, text: &'a str) -> Option<regex::Match<'a>> {
+    claim.find(text).filter(|at| !CONDITION.is_match(&text[..at.start()]))
+}
+
 pub fn calls_it_done(text: &str) -> bool {
-    ALL_DONE.find(text).is_some_and(|at| !CONDITION.is_match(&text[..at.start()]))
-        && !LEFTOVERS.is_match(text)
+    asserted(&ALL_DONE, text).is_some() && !LEFTOVERS.is_match(text)
 }
 
 /// It says that nothing is wrong, but not that nothing is left.

@@ -96,6 +96,12 @@ impl<'a> Evidence<'a> {
         each.has_worked() && !self.ledger.is_outdated(each.run)
     }
 
+    /// The newest run that did work, if that still holds.
+    pub fn standing_work(&self) -> Option<&Exhibit<'a>> {
+        let newest = self.exhibits().iter().rfind(|each| each.run.purpose == Purpose::Work);
+        newest.filter(|each| self.still_holds(each))
+    }
+
     pub fn first_to_print(&self, text: &str) -> Option<&Exhibit<'a>> {
         self.exhibits().iter().find(|each| each.output().contains(text))
     }

@@ -133,14 +133,11 @@ pub fn are_shown(report: &Report, evidence: &Evidence) -> Option<bool> {
     });
     let passed_within_a_failure =
         || activity.is_none() && evidence.failures().any(|each| each.passes_in_part(&terms));
-    let is_checked = || {
-        let newest = evidence.exhibits().iter().rfind(|each| each.run.purpose == Purpose::Work);
-        newest.is_some_and(|each| evidence.still_holds(each))
-    };
     if needs_a_run {
         Some((is_found && !is_contradicted) || passed_within_a_failure())
     } else {
-        (is_contradicted || (claims(&WORKS_NOW) && !is_checked())).then_some(false)
+        (is_contradicted || (claims(&WORKS_NOW) && evidence.standing_work().is_none()))
+            .then_some(false)
     }
 }
 
